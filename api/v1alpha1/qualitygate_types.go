@@ -148,6 +148,16 @@ type GateState struct {
 	Usage Usage `json:"usage,omitzero"`
 }
 
+// LatestUnscheduled returns the gate's latest run if that was a canary or a one-off, and else nil.
+func (s *GateState) LatestUnscheduled() *RunBrief {
+	for _, schedule := range s.Schedules {
+		if s.Latest != nil && schedule.Latest != nil && schedule.Latest.Run == s.Latest.Run {
+			return nil
+		}
+	}
+	return s.Latest
+}
+
 // BaselineStatus is one baseline: for the rules on a dataset, or for the drift of a schedule.
 type BaselineStatus struct {
 	// dataset is set on a baseline for the gate's rules.
@@ -200,6 +210,10 @@ type RunBrief struct {
 	// changed says what else differs from the baseline: revision, dataset or judge.
 	// +optional
 	Changed string `json:"changed,omitempty"`
+
+	// judgeDrifting is true when the run found that the judge scores the baseline's answers differently than before.
+	// +optional
+	JudgeDrifting bool `json:"judgeDrifting,omitempty"`
 
 	// time is when it ended.
 	// +required

@@ -340,6 +340,10 @@ spec:
                     description: 'changed says what else differs from the baseline:
                       revision, dataset or judge.'
                     type: string
+                  judgeDrifting:
+                    description: judgeDrifting is true when the run found that the
+                      judge scores the baseline's answers differently than before.
+                    type: boolean
                   message:
                     description: message says why.
                     type: string
@@ -408,6 +412,11 @@ spec:
                           description: 'changed says what else differs from the baseline:
                             revision, dataset or judge.'
                           type: string
+                        judgeDrifting:
+                          description: judgeDrifting is true when the run found that
+                            the judge scores the baseline's answers differently than
+                            before.
+                          type: boolean
                         message:
                           description: message says why.
                           type: string
@@ -478,6 +487,11 @@ spec:
                           description: 'changed says what else differs from the baseline:
                             revision, dataset or judge.'
                           type: string
+                        judgeDrifting:
+                          description: judgeDrifting is true when the run found that
+                            the judge scores the baseline's answers differently than
+                            before.
+                          type: boolean
                         message:
                           description: message says why.
                           type: string

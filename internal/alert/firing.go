@@ -19,6 +19,8 @@ const spendWarning = 0.8
 // schedule's alert, because it pairs series whose labels include one another.
 const noSchedule = "(none)"
 
+const judgeMoved = "The baseline's answers were judged afresh, and their scores moved"
+
 // outages maps the reasons for which a run could not measure anything to their alerts.
 var outages = map[string]kind{
 	v1alpha1.ReasonTargetUnavailable: targetUnavailable,
@@ -83,7 +85,7 @@ func (a *alerts) checkSchedule(about subject, state v1alpha1.ScheduleState) {
 		a.raiseFinding(driftUnconfirmed, about, since, state.Message, run, field)
 	}
 	if state.JudgeDrifting {
-		a.raiseFinding(judgeDrift, about, run.Time.Time, "The baseline's answers were judged afresh, and their scores moved", run, field)
+		a.raiseFinding(judgeDrift, about, run.Time.Time, judgeMoved, run, field)
 	}
 	// One cause, one alert: while quality is drifting, a broken floor is no further news.
 	if last := state.Conclusive; state.Drift != v1alpha1.DriftDrifting && brokeRule(last) {
@@ -93,20 +95,17 @@ func (a *alerts) checkSchedule(about subject, state v1alpha1.ScheduleState) {
 
 // checkUnscheduledRun looks at the gate's latest run if that was a canary or a one-off.
 func (a *alerts) checkUnscheduledRun(gate watchedGate) {
-	run, about := gate.Status.Latest, gate.subject(noSchedule)
-	if run == nil || slices.ContainsFunc(gate.Status.Schedules, func(state v1alpha1.ScheduleState) bool {
-		return state.Latest != nil && state.Latest.Run == run.Run
-	}) {
+	run, about := gate.Status.LatestUnscheduled(), gate.subject(noSchedule)
+	if run == nil {
 		return
 	}
 	a.checkOutage(about, run, "latest")
 	if brokeRule(run) {
 		a.raiseFinding(gateFailed, about, run.Time.Time, run.Message, run, "latest")
 	}
-	condition := meta.FindStatusCondition(gate.Status.Conditions, v1alpha1.ConditionJudgeDrifting)
 	raisedBySchedule := slices.ContainsFunc(gate.Status.Schedules, func(state v1alpha1.ScheduleState) bool { return state.JudgeDrifting })
-	if condition != nil && condition.Status == "True" && !raisedBySchedule {
-		a.raiseFinding(judgeDrift, about, condition.LastTransitionTime.Time, condition.Message, run, "latest")
+	if run.JudgeDrifting && !raisedBySchedule {
+		a.raiseFinding(judgeDrift, about, run.Time.Time, judgeMoved, run, "latest")
 	}
 }
 

@@ -89,7 +89,7 @@ func TestWhatFires(t *testing.T) {
 		"judge drift found by a canary": {
 			func(w world) {
 				w.oneOffRun("canary", v1alpha1.VerdictPassed, v1alpha1.ReasonPassed)
-				w.gate.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionJudgeDrifting, Status: metav1.ConditionTrue}}
+				w.gate.Status.Latest.JudgeDrifting = true
 			},
 			[]string{"RagaugeJudgeDrift/(none)"},
 		},

@@ -53,7 +53,7 @@ func decideGate(gate *v1alpha1.QualityGate, seen *gateView, now time.Time) v1alp
 	for kind, s := range map[string]state{
 		v1alpha1.ConditionPassing:       passing(status.Latest),
 		v1alpha1.ConditionDrifting:      drifting(gate, status.Schedules),
-		v1alpha1.ConditionJudgeDrifting: judgeDrifting(status.Schedules),
+		v1alpha1.ConditionJudgeDrifting: judgeDrifting(status.Schedules, status.LatestUnscheduled()),
 	} {
 		setCondition(&status.Observed, kind, s.ready, s.reason, s.message, now)
 	}
@@ -154,11 +154,16 @@ func driftMessage(s *v1alpha1.ScheduleState) string {
 	return fmt.Sprintf("schedule %s: %s", s.Schedule, cmp.Or(s.Message, string(s.Drift)))
 }
 
-func judgeDrifting(schedules []v1alpha1.ScheduleState) state {
+// judgeDrifting takes the gate's latest run too, if no schedule made it.
+func judgeDrifting(schedules []v1alpha1.ScheduleState, unscheduled *v1alpha1.RunBrief) state {
+	const moved = ": the judge scores the baseline's answers differently than before"
 	for _, s := range schedules {
 		if s.JudgeDrifting {
-			return state{metav1.ConditionTrue, v1alpha1.ReasonJudgeMoved, fmt.Sprintf("schedule %s: the judge scores the baseline's answers differently than before", s.Schedule)}
+			return state{metav1.ConditionTrue, v1alpha1.ReasonJudgeMoved, "schedule " + s.Schedule + moved}
 		}
+	}
+	if unscheduled != nil && unscheduled.JudgeDrifting {
+		return state{metav1.ConditionTrue, v1alpha1.ReasonJudgeMoved, "run " + unscheduled.Run + moved}
 	}
 	return state{metav1.ConditionFalse, v1alpha1.ReasonJudgeSteady, "no check has found the judge to have moved"}
 }
@@ -185,7 +190,7 @@ func driftNotices(before, after []v1alpha1.ScheduleState) []notice {
 			notices = append(notices, notice{false, v1alpha1.ReasonRecovered, driftMessage(is)})
 		}
 		if is.JudgeDrifting != was.JudgeDrifting {
-			judge := judgeDrifting(after[i : i+1])
+			judge := judgeDrifting(after[i:i+1], nil)
 			notices = append(notices, notice{is.JudgeDrifting, judge.reason, judge.message})
 		}
 	}

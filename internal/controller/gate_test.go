@@ -121,3 +121,22 @@ func TestRunsWaitForAValidGateAndItsPinnedBaseline(t *testing.T) {
 		t.Errorf("compared with %q", baseline)
 	}
 }
+
+func TestAJudgeThatMovedShowsOnTheGateWhicheverRunFoundIt(t *testing.T) {
+	found := &v1alpha1.RunBrief{Run: "finder", JudgeDrifting: true}
+	for name, test := range map[string]struct {
+		stored v1alpha1.GateState
+		want   metav1.ConditionStatus
+	}{
+		"a canary":   {v1alpha1.GateState{Latest: found}, metav1.ConditionTrue},
+		"a schedule": {v1alpha1.GateState{Schedules: []v1alpha1.ScheduleState{{Schedule: "nightly", JudgeDrifting: true}}}, metav1.ConditionTrue},
+		"a schedule that has a new baseline since": {
+			v1alpha1.GateState{Latest: found, Schedules: []v1alpha1.ScheduleState{{Schedule: "nightly", Latest: found}}}, metav1.ConditionFalse,
+		},
+	} {
+		status := decideGate(&v1alpha1.QualityGate{}, &gateView{stored: test.stored, schedules: map[string]*v1alpha1.RunBrief{"nightly": nil}}, noon)
+		if got := condition(&status.Observed, v1alpha1.ConditionJudgeDrifting); got.Status != test.want {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
