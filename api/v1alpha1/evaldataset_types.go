@@ -1,6 +1,10 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // Tier says what a dataset is for.
 // +kubebuilder:validation:Enum=Smoke;Regression;Blind
@@ -108,6 +112,17 @@ type Redaction struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=1024
 	Patterns []string `json:"patterns,omitempty"`
+}
+
+// Covers reports whether these rules include those that are asked for. Either may be nil.
+func (r *Redaction) Covers(asked *Redaction) bool {
+	if asked == nil || r == nil {
+		return asked == nil
+	}
+	includes := func(have, want []string) bool {
+		return !slices.ContainsFunc(want, func(rule string) bool { return !slices.Contains(have, rule) })
+	}
+	return includes(r.Builtin, asked.Builtin) && includes(r.Patterns, asked.Patterns)
 }
 
 // Source is where one file comes from. Set exactly one field.

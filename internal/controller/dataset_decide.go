@@ -13,8 +13,8 @@ import (
 
 	"ragauge.dev/ragauge/api/v1alpha1"
 	"ragauge.dev/ragauge/internal/jobs"
+	"ragauge.dev/ragauge/internal/remote"
 	"ragauge.dev/ragauge/internal/result"
-	"ragauge.dev/ragauge/internal/server"
 	"ragauge.dev/ragauge/internal/source"
 	"ragauge.dev/ragauge/internal/store"
 )
@@ -51,7 +51,7 @@ type datasetPlan struct {
 // current reports whether the stored snapshot was read from the sources as they are. A Job's name holds the fingerprint.
 func (v *datasetView) current(dataset *v1alpha1.EvalDataset) bool {
 	if v.stored != nil && dataset.Spec.Pushed() {
-		return v.stored.Origin == server.OriginPush
+		return v.stored.Origin == remote.OriginPush
 	}
 	return v.stored != nil && strings.Contains(v.stored.Origin, v.fingerprint)
 }
@@ -72,7 +72,7 @@ func decideDataset(dataset *v1alpha1.EvalDataset, seen *datasetView, now time.Ti
 	}
 	good := seen.lastGood(dataset)
 	// Cases that were stored before a rule of redaction was added must reach no judge.
-	usable := good != nil && server.Masks(good.Summary.Redact, dataset.Spec.Redact)
+	usable := good != nil && good.Summary.Redact.Covers(dataset.Spec.Redact)
 	switch {
 	case dataset.Spec.Pushed() && !current:
 		plan.state = progressing(v1alpha1.ReasonAwaitingPush, "the store has no pushed cases; send them with ragauge dataset push")

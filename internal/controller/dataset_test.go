@@ -9,7 +9,7 @@ import (
 
 	"ragauge.dev/ragauge/api/v1alpha1"
 	cases "ragauge.dev/ragauge/internal/dataset"
-	"ragauge.dev/ragauge/internal/server"
+	"ragauge.dev/ragauge/internal/remote"
 	"ragauge.dev/ragauge/internal/store"
 )
 
@@ -108,7 +108,7 @@ func TestAPushedDatasetWaitsForItsCases(t *testing.T) {
 	c.create("EvalDataset", "cases", `spec: {source: {pushed: {}}}`)
 	c.create("EvalRun", "search", plainRun)
 	c.dataset("cases", v1alpha1.ReasonAwaitingPush)
-	c.upload("cases", server.OriginPush, 30)
+	c.upload("cases", remote.OriginPush, 30)
 	wantEnding(t, c.work("search"), v1alpha1.VerdictPassed, v1alpha1.ReasonPassed)
 
 	c.edit("EvalDataset", "cases", `spec: {redact: {builtin: [email]}}`)

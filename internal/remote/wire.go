@@ -88,6 +88,9 @@ type Frame[T any] struct {
 	End   bool   `json:"end,omitempty"`
 }
 
+// OriginPush is the origin of a snapshot that came from `ragauge dataset push`. That of a fetched one is the name of its Job.
+const OriginPush = "push"
+
 // Upload is the first line of an uploaded dataset. Its cases follow, one a line, then an empty line and their dataset.Summary.
 // A fetch Job leaves it empty.
 type Upload struct {

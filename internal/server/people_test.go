@@ -15,7 +15,6 @@ import (
 	"ragauge.dev/ragauge/internal/engine"
 	"ragauge.dev/ragauge/internal/remote"
 	"ragauge.dev/ragauge/internal/result"
-	"ragauge.dev/ragauge/internal/server"
 	"ragauge.dev/ragauge/internal/server/servertest"
 )
 
@@ -127,7 +126,7 @@ func TestPush(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if stored, err := m.scope().Dataset(ctx, "holdout"); err != nil || stored.Summary.Digest != version.Digest || stored.Origin != server.OriginPush {
+	if stored, err := m.scope().Dataset(ctx, "holdout"); err != nil || stored.Summary.Digest != version.Digest || stored.Origin != remote.OriginPush {
 		t.Errorf("a refused push changed the dataset: %+v, %v", stored, err)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -22,9 +21,6 @@ import (
 )
 
 const (
-	// OriginPush is the origin of a snapshot that came from `ragauge dataset push`.
-	OriginPush = "push"
-
 	maxUploadBytes = 16 << 30
 	maxLineBytes   = 64 << 20
 	// The version's author and note end up in the EvalDataset's status.
@@ -45,7 +41,7 @@ func (s *Server) receivePushed(w http.ResponseWriter, r *http.Request, who *call
 	if !set.Spec.Pushed() {
 		return refuse(http.StatusConflict, "EvalDataset %s reads its cases from elsewhere; to push them, set its source to {pushed: {}}", set.Name)
 	}
-	return s.keep(r.Context(), w, who, &set, head, OriginPush, body)
+	return s.keep(r.Context(), w, who, &set, head, remote.OriginPush, body)
 }
 
 func (s *Server) receiveFetched(w http.ResponseWriter, r *http.Request, who *caller) error {
@@ -71,7 +67,7 @@ func (s *Server) keep(ctx context.Context, w http.ResponseWriter, who *caller, s
 		Note:    cmp.Or(head.Note, set.Spec.ChangeNote),
 	}, func(yield func(*dataset.Case) error) (dataset.Summary, error) {
 		summary, err := body.cases(yield)
-		if err == nil && !Masks(summary.Redact, set.Spec.Redact) {
+		if err == nil && !summary.Redact.Covers(set.Spec.Redact) {
 			err = refuse(http.StatusConflict, "the cases were not redacted as EvalDataset %s asks; send them again", set.Name)
 		}
 		return summary, err
@@ -80,17 +76,6 @@ func (s *Server) keep(ctx context.Context, w http.ResponseWriter, who *caller, s
 		return err
 	}
 	return writeJSON(w, stored.Versions[0])
-}
-
-// Masks reports whether the rules that were applied include those that are asked for.
-func Masks(applied, asked *v1alpha1.Redaction) bool {
-	if asked == nil || applied == nil {
-		return asked == nil
-	}
-	includes := func(have, want []string) bool {
-		return !slices.ContainsFunc(want, func(rule string) bool { return !slices.Contains(have, rule) })
-	}
-	return includes(applied.Builtin, asked.Builtin) && includes(applied.Patterns, asked.Patterns)
 }
 
 // upload reads the lines that remote.Upload describes.
