@@ -38,7 +38,9 @@ type Options struct {
 	Jobs        jobs.Settings
 	// AccountAnnotations go on the viewer and editor accounts.
 	AccountAnnotations map[string]string
-	MaxActiveRuns      int
+	// ServiceMonitor is the NAMESPACE/NAME of the one that scrapes the operator, if any.
+	ServiceMonitor string
+	MaxActiveRuns  int
 	// Patience is how long a run waits for something that is missing, or for a pod that cannot start.
 	Patience  time.Duration
 	Retention store.Retention
@@ -121,6 +123,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 		setupDatasets(mgr, o), setupRuns(mgr, o), setupGates(mgr, o), setupSchedules(mgr, o), setupAccounts(mgr, o),
 		mgr.Add(changes), mgr.Add(chore("look for deleted namespaces", sweepEvery, o.sweep)),
 		mgr.Add(chore("expire old data", expireEvery, o.expire)), mgr.Add(chore("free memory", shrinkEvery, o.shrinker())),
+		mgr.Add(chore("give Prometheus the CA", publishEvery, o.publishCA)),
 	)
 }
 

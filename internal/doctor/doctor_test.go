@@ -6,15 +6,13 @@ import (
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
-	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/yaml"
 
 	"ragauge.dev/ragauge/api/v1alpha1"
@@ -38,14 +36,6 @@ func object(t *testing.T, manifest string) *unstructured.Unstructured {
 	return object
 }
 
-func admin(t *testing.T, api *servertest.API) string {
-	must(t, client.IgnoreAlreadyExists(api.Create(t.Context(), &rbacv1.ClusterRoleBinding{
-		ObjectMeta: metav1.ObjectMeta{Name: "doctor"}, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "cluster-admin"},
-		Subjects: []rbacv1.Subject{{Kind: "ServiceAccount", Namespace: "default", Name: "admin"}},
-	})))
-	return api.Token(t, "default", "admin", authenticationv1.TokenRequestSpec{})
-}
-
 // expect checks one finding, given as its level and a part of its text.
 func expect(t *testing.T, cluster *remote.Cluster, check string, level doctor.Level, text string) {
 	t.Helper()
@@ -65,7 +55,7 @@ func expect(t *testing.T, cluster *remote.Cluster, check string, level doctor.Le
 
 func TestEachFaultIsNamedUntilItIsMended(t *testing.T) {
 	api, ctx := servertest.NewAPI(t), t.Context()
-	token := admin(t, api)
+	token := api.Admin(t)
 	cluster := api.Cluster(t, api.Served(t).Name, token)
 	expect(t, cluster, "CRDs", doctor.OK, "all four")
 	expect(t, cluster, "results API", doctor.OK, "the service proxy")
@@ -108,7 +98,7 @@ spec:
 
 func TestCRDsOfAnotherVersionAreFound(t *testing.T) {
 	api := servertest.NewAPI(t)
-	cluster := api.Cluster(t, api.Served(t).Name, admin(t, api))
+	cluster := api.Cluster(t, api.Served(t).Name, api.Admin(t))
 	expect(t, cluster, "CRD schemas", doctor.OK, "are those of")
 
 	gates := object(t, `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: qualitygates.ragauge.dev}}`)
@@ -135,22 +125,10 @@ func TestWhatAUserMayNotReadIsUnknown(t *testing.T) {
 
 func TestAPrometheusThatSelectsNothingIsFound(t *testing.T) {
 	api := servertest.NewAPI(t)
-	var crds []*apiextensionsv1.CustomResourceDefinition
-	for kind, plural := range map[string]string{"Prometheus": "prometheuses", "PrometheusRule": "prometheusrules", "ServiceMonitor": "servicemonitors"} {
-		crds = append(crds, &apiextensionsv1.CustomResourceDefinition{
-			ObjectMeta: metav1.ObjectMeta{Name: plural + ".monitoring.coreos.com"},
-			Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-				Group: "monitoring.coreos.com", Scope: "Namespaced", Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind, Plural: plural},
-				Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{Name: "v1", Served: true, Storage: true, Schema: &apiextensionsv1.CustomResourceValidation{
-					OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)},
-				}}},
-			},
-		})
-	}
-	_, err := envtest.InstallCRDs(api.Config, envtest.CRDInstallOptions{CRDs: crds})
-	must(t, err)
+	monitoring := schema.GroupVersion{Group: "monitoring.coreos.com", Version: "v1"}
+	api.InstallKinds(t, monitoring.WithKind("Prometheus"), monitoring.WithKind("PrometheusRule"), monitoring.WithKind("ServiceMonitor"))
 	name := api.Served(t).Name
-	cluster := api.Cluster(t, name, admin(t, api))
+	cluster := api.Cluster(t, name, api.Admin(t))
 	add := func(namespace, kind, rest string) {
 		added := object(t, `{apiVersion: monitoring.coreos.com/v1, kind: `+kind+`, metadata: {generateName: a, labels: {app.kubernetes.io/name: ragauge}}, `+rest+`}`)
 		api.Add(t, namespace, added)

@@ -14,7 +14,10 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -52,7 +55,7 @@ func Shared(t testing.TB) *Kube {
 func start(crds string) (*Kube, error) {
 	log.SetLogger(logr.Discard())
 	shared.environment = &envtest.Environment{
-		CRDDirectoryPaths: []string{crds}, ErrorIfCRDPathMissing: true,
+		CRDDirectoryPaths: []string{crds}, ErrorIfCRDPathMissing: true, CRDInstallOptions: envtest.CRDInstallOptions{MaxTime: 2 * time.Minute},
 		UseExistingCluster: new(false), ControlPlaneStartTimeout: 2 * time.Minute,
 	}
 	config, err := shared.environment.Start()
@@ -100,6 +103,27 @@ func (k *Kube) Add(t testing.TB, namespace string, objects ...client.Object) {
 	}
 }
 
+// InstallKinds adds namespaced kinds that take any content, in place of another project's CRDs.
+func (k *Kube) InstallKinds(t testing.TB, kinds ...schema.GroupVersionKind) {
+	t.Helper()
+	var crds []*apiextensionsv1.CustomResourceDefinition
+	for _, kind := range kinds {
+		plural, _ := meta.UnsafeGuessKindToResource(kind)
+		crds = append(crds, &apiextensionsv1.CustomResourceDefinition{
+			ObjectMeta: metav1.ObjectMeta{Name: plural.GroupResource().String()},
+			Spec: apiextensionsv1.CustomResourceDefinitionSpec{
+				Group: kind.Group, Scope: "Namespaced", Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind.Kind, Plural: plural.Resource},
+				Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
+					Name: kind.Version, Served: true, Storage: true,
+					Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}},
+				}},
+			},
+		})
+	}
+	_, err := envtest.InstallCRDs(k.Config, envtest.CRDInstallOptions{CRDs: crds, MaxTime: 2 * time.Minute})
+	Must(t, err)
+}
+
 // Namespace creates one with a name of its own.
 func (k *Kube) Namespace(t testing.TB) *corev1.Namespace {
 	t.Helper()
@@ -121,19 +145,37 @@ func (k *Kube) Token(t testing.TB, namespace, name string, spec authenticationv1
 // User returns the API server token of a new account that has these rights in the namespace, and no others.
 func (k *Kube) User(t testing.TB, namespace, name string, rules ...rbacv1.PolicyRule) string {
 	t.Helper()
-	meta := metav1.ObjectMeta{Name: name}
-	k.Add(t, namespace, &rbacv1.Role{ObjectMeta: meta, Rules: rules}, &rbacv1.RoleBinding{
-		ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: name}, Subjects: []rbacv1.Subject{{Kind: "ServiceAccount", Name: name}},
+	named := metav1.ObjectMeta{Name: name}
+	k.Add(t, namespace, &rbacv1.Role{ObjectMeta: named, Rules: rules}, &rbacv1.RoleBinding{
+		ObjectMeta: named, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: name}, Subjects: []rbacv1.Subject{{Kind: "ServiceAccount", Name: name}},
 	})
-	for _, rule := range rules[:min(len(rules), 1)] {
-		Eventually(t, "the role to take effect", func() bool {
-			review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-				User:               "system:serviceaccount:" + namespace + ":" + name,
-				ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: namespace, Verb: rule.Verbs[0], Group: rule.APIGroups[0], Resource: rule.Resources[0]},
-			}}
-			k.Add(t, "", review)
-			return review.Status.Allowed
+	if len(rules) > 0 {
+		k.awaitRight(t, namespace, name, authorizationv1.ResourceAttributes{
+			Namespace: namespace, Verb: rules[0].Verbs[0], Group: rules[0].APIGroups[0], Resource: rules[0].Resources[0],
 		})
 	}
 	return k.Token(t, namespace, name, authenticationv1.TokenRequestSpec{})
+}
+
+// Admin returns the API server token of an account that may do anything.
+func (k *Kube) Admin(t testing.TB) string {
+	t.Helper()
+	Must(t, client.IgnoreAlreadyExists(k.Create(t.Context(), &rbacv1.ClusterRoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: "admin"}, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "cluster-admin"},
+		Subjects: []rbacv1.Subject{{Kind: "ServiceAccount", Namespace: metav1.NamespaceDefault, Name: "admin"}},
+	})))
+	k.awaitRight(t, metav1.NamespaceDefault, "admin", authorizationv1.ResourceAttributes{Verb: "list", Resource: "nodes"})
+	return k.Token(t, metav1.NamespaceDefault, "admin", authenticationv1.TokenRequestSpec{})
+}
+
+// awaitRight waits for the API server's authorizer, which learns of a binding through a watch.
+func (k *Kube) awaitRight(t testing.TB, namespace, account string, right authorizationv1.ResourceAttributes) {
+	t.Helper()
+	Eventually(t, "the role to take effect", func() bool {
+		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+			User: "system:serviceaccount:" + namespace + ":" + account, ResourceAttributes: &right,
+		}}
+		k.Add(t, "", review)
+		return review.Status.Allowed
+	})
 }
