@@ -16,7 +16,7 @@ import (
 func main() {
 	listen := flag.String("listen", "127.0.0.1:8080", "address to listen on")
 	corpus := flag.String("corpus", "", "corpus `file` in BEIR's layout (default: the help centre of an invented product)")
-	chunk := flag.String("chunk", "0", "`words` in a passage; 0 keeps documents whole")
+	chunk := flag.String("chunk", "0", "`words`, or Chinese characters, in a passage; 0 keeps documents whole")
 	worse := flag.String("worse", "none", "`ways` to be worse, with commas: recall, rerank, invent")
 	revision := flag.String("revision", "v1", "revision to name in replies")
 	flag.Parse()

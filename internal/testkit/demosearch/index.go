@@ -95,9 +95,11 @@ func newIndex(documents []Document, chunkWords int) *index {
 // chunks ends each chunk at the first sentence end after so many words.
 func chunks(text string, words int) []string {
 	var all, current []string
+	count := 0
 	for _, sentence := range sentences(text) {
-		if current = append(current, strings.Fields(sentence)...); len(current) >= words {
-			all, current = append(all, strings.Join(current, " ")), nil
+		current, count = append(current, sentence), count+countWords(sentence)
+		if count >= words {
+			all, current, count = append(all, strings.Join(current, " ")), nil, 0
 		}
 	}
 	if current != nil {

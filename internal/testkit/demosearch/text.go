@@ -37,6 +37,21 @@ func terms(text string) []string {
 	return words
 }
 
+// countWords takes each Chinese character for a word, since no space parts them.
+func countWords(text string) int {
+	count := 0
+	for field := range strings.FieldsSeq(text) {
+		characters := 0
+		for _, r := range field {
+			if unicode.Is(unicode.Han, r) {
+				characters++
+			}
+		}
+		count += max(characters, 1)
+	}
+	return count
+}
+
 func stem(word string) string {
 	const shortest = 3
 	for _, ending := range []string{"s", "ing", "ed", "e"} {
