@@ -9,15 +9,14 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/prometheus"
 	"github.com/grafana/grafana-foundation-sdk/go/stat"
 	"github.com/grafana/grafana-foundation-sdk/go/timeseries"
+
+	"ragauge.dev/ragauge/internal/metric"
 )
 
 const (
 	ofGate     = `namespace="$namespace",gate="$gate"`
 	ofSchedule = ofGate + `,schedule="$schedule"`
 )
-
-// layers are in the order in which a question passes through a system.
-var layers = []string{"Retrieval", "Context", "Fact", "Answer", "Task", "Agent", "Experience"}
 
 var datasource = common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
 
@@ -29,7 +28,7 @@ func dashboardJSON() ([]byte, error) {
 		WithVariable(labelVariable("gate", `ragauge_gate_judge_calls_total{namespace="$namespace"}`, "gate")).
 		WithVariable(labelVariable("schedule", "ragauge_gate_score{"+ofGate+"}", "schedule"))
 	addOverview(board)
-	for _, layer := range layers {
+	for _, layer := range metric.Layers {
 		addLayer(board, layer)
 	}
 	addSpend(board)
@@ -52,15 +51,15 @@ func addOverview(board *dashboard.DashboardBuilder) {
 }
 
 // addLayer draws one panel for each of the layer's metrics, since their units differ.
-func addLayer(board *dashboard.DashboardBuilder, layer string) {
-	name := strings.ToLower(layer)
+func addLayer(board *dashboard.DashboardBuilder, layer metric.Layer) {
+	name := strings.ToLower(string(layer))
 	metrics := labelVariable(name, fmt.Sprintf("ragauge_gate_score{%s,layer=%q}", ofSchedule, name), "metric").
 		Multi(true).IncludeAll(true).Hide(dashboard.VariableHideHideVariable).
 		Current(dashboard.VariableOption{
 			Text: dashboard.StringOrArrayOfString{String: new("All")}, Value: dashboard.StringOrArrayOfString{String: new("$__all")},
 		})
-	metric := fmt.Sprintf(`,metric=~"$%s"`, name)
-	score, rule := ofSchedule+metric, ofGate+metric+`,category=""`
+	ofMetric := fmt.Sprintf(`,metric=~"$%s"`, name)
+	score, rule := ofSchedule+ofMetric, ofGate+ofMetric+`,category=""`
 	panel := graph("$"+name,
 		line{"max(ragauge_gate_score{" + score + "})", "score"},
 		line{"max(ragauge_gate_score_high{" + score + "})", "95% high"},
@@ -74,8 +73,8 @@ func addLayer(board *dashboard.DashboardBuilder, layer string) {
 		OverrideByName("95% high", []dashboard.DynamicConfigValue{{Id: "custom.fillBelowTo", Value: "95% low"}, {Id: "custom.fillOpacity", Value: 15}}).
 		OverrideByName("baseline", []dashboard.DynamicConfigValue{colour("text"), dashed}).
 		OverrideByRegexp("^(floor|ceiling)$", []dashboard.DynamicConfigValue{colour("red"), dashed})
-	title := layer
-	if layer == "Experience" {
+	title := string(layer)
+	if layer == metric.LayerExperience {
 		title += ": latency, errors and feedback"
 	}
 	board.WithVariable(metrics).WithRow(dashboard.NewRowBuilder(title)).WithPanel(panel)
