@@ -4,16 +4,15 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/go-logr/logr"
-	"github.com/google/go-cmp/cmp"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/common/expfmt"
 
 	"ragauge.dev/ragauge/api/v1alpha1"
+	"ragauge.dev/ragauge/internal/testkit"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -55,20 +54,8 @@ func busyWorld() world {
 }
 
 func TestSeries(t *testing.T) {
-	const golden = "testdata/series.txt"
 	got := scrapeText(t, busyWorld().observe)
-	if *update {
-		if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(golden)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(want), got); diff != "" {
-		t.Error(diff)
-	}
+	testkit.Golden(t, "testdata/series.txt", got, *update)
 	if strings.Contains(got, "nightly-2") {
 		t.Error("a series carries the name of a run")
 	}

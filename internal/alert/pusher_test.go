@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-logr/logr"
 
+	"ragauge.dev/ragauge/internal/testkit"
 	"ragauge.dev/ragauge/test/monitoring"
 )
 
@@ -30,7 +31,7 @@ func mustPush(t *testing.T, p *pusher) {
 
 func startAlertmanager(t *testing.T) monitoring.Alertmanager {
 	t.Helper()
-	return monitoring.StartAlertmanager(t, monitoring.FreeAddress(t, "127.0.0.1"))
+	return monitoring.StartAlertmanager(t, testkit.FreeAddress(t))
 }
 
 func TestAlertReachesEveryReplicaAndResolvesAfterARestart(t *testing.T) {

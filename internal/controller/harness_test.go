@@ -42,7 +42,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var must = servertest.Must
+var must = testkit.Must
 
 // cluster is one namespace with an operator of its own, which has the generated rights and no others.
 // There is no kubelet and no Job controller: tests do their work.

@@ -19,11 +19,12 @@ import (
 	"ragauge.dev/ragauge/internal/doctor"
 	"ragauge.dev/ragauge/internal/remote"
 	"ragauge.dev/ragauge/internal/server/servertest"
+	"ragauge.dev/ragauge/internal/testkit"
 )
 
 const home = "ragauge-system"
 
-var must = servertest.Must
+var must = testkit.Must
 
 func TestMain(m *testing.M) {
 	defer servertest.Stop()

@@ -18,6 +18,7 @@ import (
 	"ragauge.dev/ragauge/internal/outbound"
 	"ragauge.dev/ragauge/internal/result"
 	"ragauge.dev/ragauge/internal/store"
+	"ragauge.dev/ragauge/internal/testkit"
 	"ragauge.dev/ragauge/internal/testkit/standin"
 )
 
@@ -63,6 +64,16 @@ func (w *world) close() {
 	if err := w.store.Close(); err != nil {
 		w.Error(err)
 	}
+}
+
+// holdJudge makes later requests use a judge that answers so many calls, and the rest only once released.
+func (w *world) holdJudge(calls int64) (release func()) {
+	held, release := testkit.HoldAfter(calls, w.judge)
+	server := httptest.NewServer(held)
+	w.Cleanup(server.Close)
+	w.Cleanup(release)
+	w.judgeURL = server.URL + "/v1"
+	return release
 }
 
 func fact(number int) string {

@@ -152,7 +152,8 @@ func (r *relay) Settle(ctx context.Context, receipt engine.Receipt) error {
 }
 
 func TestWorkersRideOutARestartAndRepeatedMessagesCountOnce(t *testing.T) {
-	w := newWorld(t, true, standin.Options{Latency: 10 * time.Millisecond})
+	w := newWorld(t, true, standin.Options{})
+	release := w.holdJudge(120)
 	request := w.request("restarted", w.dataset("support", 150, ""), func(r *engine.Request) { r.Spec.Workers = 2 })
 	link, left := new(relay), make(chan struct{})
 	link.attempt.Store(w.start(request))
@@ -162,6 +163,7 @@ func TestWorkersRideOutARestartAndRepeatedMessagesCountOnce(t *testing.T) {
 	}()
 	w.waitFor("some cases", func() bool { return link.attempt.Load().Result().Cases.Scored > 30 })
 	w.close()
+	release()
 	w.open()
 	link.attempt.Store(w.start(request))
 	<-left
@@ -174,7 +176,8 @@ func TestWorkersRideOutARestartAndRepeatedMessagesCountOnce(t *testing.T) {
 }
 
 func TestCasesOfAKilledWorkerGoToAnother(t *testing.T) {
-	w := newWorld(t, true, standin.Options{Latency: 10 * time.Millisecond})
+	w := newWorld(t, true, standin.Options{})
+	release := w.holdJudge(100)
 	attempt := w.start(w.request("killed", w.dataset("support", 100, "")))
 	link := new(relay)
 	link.attempt.Store(attempt)
@@ -183,6 +186,7 @@ func TestCasesOfAKilledWorkerGoToAnother(t *testing.T) {
 		w.waitFor("some cases", func() bool { return attempt.Result().Cases.Scored > 20 })
 		link.cut.Store(true)
 		kill()
+		release()
 	}()
 	w.work(life, link, 1)
 	w.work(t.Context(), attempt, 1)
@@ -195,12 +199,14 @@ func TestCasesOfAKilledWorkerGoToAnother(t *testing.T) {
 }
 
 func TestDroppingARunStopsItsSpendingAndKeepsItsCases(t *testing.T) {
-	w := newWorld(t, false, standin.Options{Latency: 10 * time.Millisecond})
+	w := newWorld(t, false, standin.Options{})
+	release := w.holdJudge(100)
 	request := w.request("suspended", w.dataset("support", 200, ""))
 	attempt := w.start(request)
 	go func() {
 		w.waitFor("some cases", func() bool { return attempt.Result().Cases.Scored > 20 })
 		w.coordinator.Drop("ns", request.Attempt)
+		release()
 	}()
 	w.work(t.Context(), attempt, 1)
 	if dropped := w.ending(attempt); dropped.Phase.Ended() || w.judge.Stats().Calls >= 400 {
@@ -275,9 +281,11 @@ func TestAttemptChangesWithWhatIsMeasuredAndNotWithLimits(t *testing.T) {
 }
 
 func TestErasingARunningRunEndsIt(t *testing.T) {
-	w := newWorld(t, true, standin.Options{Latency: 10 * time.Millisecond})
+	w := newWorld(t, true, standin.Options{})
+	release := w.holdJudge(100)
 	attempt := w.start(w.request("erased", w.dataset("support", 500, "")))
 	go func() {
+		defer release()
 		w.waitFor("some cases", func() bool { return attempt.Result().Cases.Scored > 0 })
 		if err := w.scope.EraseRun(t.Context(), "erased"); err != nil {
 			t.Error(err)

@@ -3,19 +3,18 @@ package jobs
 import (
 	"encoding/json"
 	"flag"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
 	"ragauge.dev/ragauge/api/v1alpha1"
+	"ragauge.dev/ragauge/internal/testkit"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -36,22 +35,8 @@ func settings() *Settings {
 func golden(t *testing.T, name string, job *batchv1.Job) {
 	t.Helper()
 	got, err := yaml.Marshal(job)
-	if err != nil {
-		t.Fatal(err)
-	}
-	file := filepath.Join("testdata", name+".yaml")
-	if *update {
-		if err := os.WriteFile(file, got, 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(want), string(got)); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", file, diff)
-	}
+	testkit.Must(t, err)
+	testkit.Golden(t, filepath.Join("testdata", name+".yaml"), string(got), *update)
 }
 
 func TestWorker(t *testing.T) {

@@ -10,13 +10,13 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"ragauge.dev/ragauge/api/v1alpha1"
 	"ragauge.dev/ragauge/internal/dataset"
 	"ragauge.dev/ragauge/internal/engine"
 	"ragauge.dev/ragauge/internal/result"
 	"ragauge.dev/ragauge/internal/store"
+	"ragauge.dev/ragauge/internal/testkit"
 	"ragauge.dev/ragauge/internal/testkit/demosearch"
 	"ragauge.dev/ragauge/internal/testkit/standin"
 )
@@ -76,9 +76,11 @@ func command(ctx context.Context, tb testing.TB, dir string, in dataset.Input, r
 }
 
 func TestTheSameCommandGoesOnAfterAnInterruptionAndThenStartsAnew(t *testing.T) {
-	judge := standin.New(standin.Options{Latency: 100 * time.Millisecond})
-	server := httptest.NewServer(judge)
+	judge := standin.New(standin.Options{})
+	held, release := testkit.HoldAfter(400, judge)
+	server := httptest.NewServer(held)
 	defer server.Close()
+	defer release()
 	dir, in, request := t.TempDir(), recorded(400), judgedBy(server.URL)
 
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -86,6 +88,7 @@ func TestTheSameCommandGoesOnAfterAnInterruptionAndThenStartsAnew(t *testing.T) 
 	stopped := command(ctx, t, dir, in, request, func(r v1alpha1.RunResult) {
 		if r.Cases.Scored > 0 {
 			interrupt()
+			release()
 		}
 	})
 	if stopped.Reason != v1alpha1.ReasonInterrupted || stopped.Verdict != v1alpha1.VerdictInconclusive || stopped.Cases.Scored == 0 {

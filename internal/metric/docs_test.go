@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"ragauge.dev/ragauge/internal/testkit"
 )
 
@@ -37,13 +35,7 @@ func TestTheReferencePageMatchesTheDefinitions(t *testing.T) {
 		}
 		page = before + start + table + end + after
 	}
-	if *update {
-		if err := os.WriteFile(path, []byte(page), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	} else if diff := cmp.Diff(string(data), page); diff != "" {
-		t.Errorf("run `go test ./internal/metric -update`: %s", diff)
-	}
+	testkit.Golden(t, path, page, *update)
 }
 
 func metricTable(layer Layer) string {

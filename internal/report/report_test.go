@@ -25,6 +25,7 @@ import (
 	"ragauge.dev/ragauge/internal/report"
 	"ragauge.dev/ragauge/internal/report/reporttest"
 	"ragauge.dev/ragauge/internal/result"
+	"ragauge.dev/ragauge/internal/testkit"
 	"ragauge.dev/ragauge/internal/testkit/standin"
 )
 
@@ -32,7 +33,7 @@ var (
 	english = reporttest.English
 	every   = reporttest.Every
 	miss    = reporttest.Miss
-	must    = reporttest.Must
+	must    = testkit.Must
 )
 
 func judged(lab *reporttest.Lab) v1alpha1.RunSpec { return v1alpha1.RunSpec{Judge: lab.Judge} }
@@ -80,7 +81,7 @@ func TestFaultIsWhatExplainsTheVerdictAndNotTheMostCommonCause(t *testing.T) {
 		lab.Evaluate(reporttest.Run{Name: name, Cases: worse, Spec: judged(lab), Rules: test.rules})
 		built, text := write(t, lab, name, report.FormatText, report.Options{})
 		if test.want.Cause != "" && built.TopCause.Cause != string(test.want.Cause) || built.Fault.Layer != test.want.Layer || built.Fault.Cause != test.want.Cause {
-			t.Errorf("%s: want the fault %+v beside the top cause not retrieved:\n%s", name, test.want, text)
+			t.Errorf("%s: want the fault %+v, also as the top cause:\n%s", name, test.want, text)
 		}
 		if test.want.Cause != "" && built.Worst[0].Cause != test.want.Cause {
 			t.Errorf("%s: the first case shown is %+v", name, built.Worst[0])

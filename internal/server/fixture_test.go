@@ -23,10 +23,11 @@ import (
 	"ragauge.dev/ragauge/internal/server"
 	"ragauge.dev/ragauge/internal/server/servertest"
 	"ragauge.dev/ragauge/internal/store"
+	"ragauge.dev/ragauge/internal/testkit"
 )
 
 var (
-	must     = servertest.Must
+	must     = testkit.Must
 	settings = jobs.Settings{Image: "ragauge", TokenPath: server.TokenPath}
 )
 

@@ -3,7 +3,6 @@ package source
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -18,15 +17,15 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"ragauge.dev/ragauge/api/v1alpha1"
+	"ragauge.dev/ragauge/internal/testkit"
+	"ragauge.dev/ragauge/test/monitoring"
 )
 
 const s3ID, s3Secret = "test-access-key", "test-secret-key"
 
 // startSeaweedFS runs a real S3 server on loopback, with a bucket "sets" that holds the objects.
 func startSeaweedFS(t *testing.T, objects map[string]string) (address string) {
-	if _, err := exec.LookPath("weed"); err != nil {
-		t.Skip("SeaweedFS's weed is not on PATH")
-	}
+	program := monitoring.Program(t, "weed")
 	dir := t.TempDir()
 	config := fmt.Sprintf(`{"identities":[{"name":"test","credentials":[{"accessKey":%q,"secretKey":%q}],"actions":["Admin"]}]}`, s3ID, s3Secret)
 	if err := os.WriteFile(filepath.Join(dir, "s3.json"), []byte(config), 0o600); err != nil {
@@ -36,13 +35,12 @@ func startSeaweedFS(t *testing.T, objects map[string]string) (address string) {
 		"server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.volumeSizeLimitMB=16", "-master.electionTimeout=1s",
 		"-s3", "-s3.config=s3.json", "-s3.port.iceberg=0", "-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock",
 	}
-	// The server binds its ports over several seconds. Below 32768 no outgoing connection takes one meanwhile.
-	port := 20_000 + rand.N(10_000)
 	for _, flag := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc", "s3.port"} {
-		port = freePortAfter(t, port)
-		address, args = fmt.Sprint("127.0.0.1:", port), append(args, fmt.Sprintf("-%s=%d", flag, port))
+		address = testkit.FreeAddress(t)
+		_, port, _ := net.SplitHostPort(address)
+		args = append(args, "-"+flag+"="+port)
 	}
-	weed := exec.CommandContext(t.Context(), "weed", args...)
+	weed := exec.CommandContext(t.Context(), program, args...)
 	weed.Dir = dir
 	if err := weed.Start(); err != nil {
 		t.Fatal(err)
@@ -71,16 +69,6 @@ func startSeaweedFS(t *testing.T, objects map[string]string) (address string) {
 		}
 	}
 	return address
-}
-
-func freePortAfter(t *testing.T, port int) int {
-	for port++; port < 32768; port++ {
-		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil && listener.Close() == nil {
-			return port
-		}
-	}
-	t.Fatal("no port is free")
-	return 0
 }
 
 func TestS3(t *testing.T) {

@@ -14,12 +14,13 @@ import (
 	"ragauge.dev/ragauge/api/v1alpha1"
 	"ragauge.dev/ragauge/internal/calibrate"
 	"ragauge.dev/ragauge/internal/report/reporttest"
+	"ragauge.dev/ragauge/internal/testkit"
 	"ragauge.dev/ragauge/internal/ui"
 )
 
 var (
 	english = reporttest.English
-	must    = reporttest.Must
+	must    = testkit.Must
 	text    = reporttest.Text
 )
 

@@ -39,7 +39,7 @@ import (
 	"ragauge.dev/ragauge/internal/testkit"
 )
 
-var must = servertest.Must
+var must = testkit.Must
 
 func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == "ragauge" {

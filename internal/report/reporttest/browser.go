@@ -13,6 +13,8 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+
+	"ragauge.dev/ragauge/internal/testkit"
 )
 
 // patience only ends a test that hangs. It is far beyond what a busy machine needs.
@@ -33,7 +35,7 @@ func NewBrowser(t testing.TB) *Browser {
 	if err != nil && os.Getenv("CI") != "true" {
 		t.Skip("needs chromium on PATH, or CHROMIUM set to a browser")
 	}
-	Must(t, err)
+	testkit.Must(t, err)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-sync", true),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
@@ -71,21 +73,21 @@ func (b *Browser) AllowErrors() { b.lenient.Store(true) }
 // Do runs steps in the tab.
 func (b *Browser) Do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	Must(b.t, chromedp.Do(b.Context, steps...))
+	testkit.Must(b.t, chromedp.Do(b.Context, steps...))
 }
 
 // Follow runs steps that lead to another page, and waits for it.
 func (b *Browser) Follow(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
 	_, err := chromedp.RunResponse(b.Context, steps...)
-	Must(b.t, err)
+	testkit.Must(b.t, err)
 }
 
 // Eval returns a JavaScript expression's value as text.
 func (b *Browser) Eval(expression string) string {
 	b.t.Helper()
 	value, err := chromedp.Run(b.Context, chromedp.Evaluate[string]("(async () => String(await ("+expression+")))()", chromedp.EvalAwaitPromise))
-	Must(b.t, err)
+	testkit.Must(b.t, err)
 	return value
 }
 
@@ -124,15 +126,15 @@ func (b *Browser) CheckLayouts(name string) {
 		_, err := chromedp.Call(b.Context, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: layout.scheme}},
 		})
-		Must(b.t, err)
+		testkit.Must(b.t, err)
 		if over := b.Eval("document.documentElement.scrollWidth - document.documentElement.clientWidth"); over != "0" {
 			b.t.Errorf("%s is %s pixels too wide for a window of %d", name, over, layout.width)
 		}
 		b.Expect(`parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 128 ? "dark" : "light"`, layout.scheme)
 		if dir := os.Getenv("RAGAUGE_SCREENSHOTS"); dir != "" {
 			image, err := chromedp.Run(b.Context, chromedp.FullScreenshot(100))
-			Must(b.t, err)
-			Must(b.t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%d-%s.png", name, layout.width, layout.scheme)), image, 0o644))
+			testkit.Must(b.t, err)
+			testkit.Must(b.t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%d-%s.png", name, layout.width, layout.scheme)), image, 0o644))
 		}
 	}
 }

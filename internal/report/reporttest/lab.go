@@ -13,6 +13,7 @@ import (
 	"ragauge.dev/ragauge/internal/outbound"
 	"ragauge.dev/ragauge/internal/result"
 	"ragauge.dev/ragauge/internal/store"
+	"ragauge.dev/ragauge/internal/testkit"
 	"ragauge.dev/ragauge/internal/testkit/standin"
 )
 
@@ -31,12 +32,12 @@ type Lab struct {
 func NewLab(t testing.TB) *Lab {
 	t.Helper()
 	opened, err := store.Open(t.Context(), t.TempDir())
-	Must(t, err)
+	testkit.Must(t, err)
 	lab := &Lab{Scope: opened.Scope(store.Local), Store: opened, t: t, coordinator: engine.NewCoordinator(opened, engine.Options{})}
 	lab.Judge = lab.NewJudge("stand-in", standin.Options{})
 	t.Cleanup(func() {
 		lab.coordinator.Close()
-		Must(t, opened.Close())
+		testkit.Must(t, opened.Close())
 	})
 	return lab
 }
@@ -66,7 +67,7 @@ func (l *Lab) Evaluate(run Run) v1alpha1.RunResult {
 	var lines []byte
 	for i := range run.Cases {
 		line, err := dataset.Encode(&run.Cases[i])
-		Must(l.t, err)
+		testkit.Must(l.t, err)
 		lines = append(append(lines, line...), '\n')
 	}
 	run.Dataset.Name = cmp.Or(run.Dataset.Name, "support")
@@ -74,7 +75,7 @@ func (l *Lab) Evaluate(run Run) v1alpha1.RunResult {
 	stored, err := l.PutDataset(ctx, upload, func(yield func(*dataset.Case) error) (dataset.Summary, error) {
 		return dataset.Read(dataset.Input{Cases: []dataset.File{dataset.FileOf("cases.jsonl", lines)}}, yield)
 	})
-	Must(l.t, err)
+	testkit.Must(l.t, err)
 	run.Dataset.Digest, run.Spec.DatasetRef = stored.Summary.Digest, &v1alpha1.Ref{Name: run.Dataset.Name}
 
 	request := engine.Request{
@@ -85,16 +86,8 @@ func (l *Lab) Evaluate(run Run) v1alpha1.RunResult {
 		request.Gate = &engine.Gate{Name: "release", Spec: v1alpha1.QualityGateSpec{MinCases: 20, Rules: run.Rules}}
 	}
 	attempt, err := l.coordinator.Start(ctx, request)
-	Must(l.t, err)
-	Must(l.t, engine.Work(ctx, attempt, outbound.LaptopKeys()))
+	testkit.Must(l.t, err)
+	testkit.Must(l.t, engine.Work(ctx, attempt, outbound.LaptopKeys()))
 	<-attempt.Done()
 	return attempt.Result()
-}
-
-// Must ends the test on an error.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

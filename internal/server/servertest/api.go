@@ -28,6 +28,7 @@ import (
 	"ragauge.dev/ragauge/internal/remote"
 	"ragauge.dev/ragauge/internal/server"
 	"ragauge.dev/ragauge/internal/store"
+	"ragauge.dev/ragauge/internal/testkit"
 )
 
 const proxyPath = "/api/v1/namespaces/ragauge-system/services/https:ragauge:443/proxy"
@@ -50,7 +51,7 @@ type API struct {
 // NewAPI serves until the test ends.
 func NewAPI(t testing.TB) *API {
 	t.Helper()
-	a := &API{Kube: Shared(t), dir: t.TempDir(), addr: "127.0.0.1:0"}
+	a := &API{Kube: Shared(t), dir: t.TempDir(), addr: testkit.FreeAddress(t)}
 	a.Start(t)
 	a.front = httptest.NewTLSServer(a.withServiceProxy(t))
 	t.Cleanup(a.front.Close)
@@ -61,26 +62,26 @@ func NewAPI(t testing.TB) *API {
 func (a *API) Start(t testing.TB) {
 	t.Helper()
 	opened, err := store.Open(t.Context(), a.dir)
-	Must(t, err)
+	testkit.Must(t, err)
 	coordinator := engine.NewCoordinator(opened, engine.Options{Cluster: true})
 	api, err := server.New(server.Config{
 		Store: opened, Coordinator: coordinator, Client: a.Client, Reader: a.Client, Dir: a.dir,
 		ServiceNamespace: "ragauge-system", ServiceName: "ragauge", ServicePort: 443,
 	})
-	Must(t, err)
+	testkit.Must(t, err)
 	listener, err := net.Listen("tcp", a.addr)
-	Must(t, err)
+	testkit.Must(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error, 1)
 	go func() { served <- api.Serve(ctx, listener) }()
 
-	a.Store, a.Coordinator, a.Server, a.addr = opened, coordinator, api, listener.Addr().String()
+	a.Store, a.Coordinator, a.Server = opened, coordinator, api
 	a.URL, a.CA = "https://"+a.addr, api.AccountAnnotations()[remote.AnnotationCA]
 	a.Stop = sync.OnceFunc(func() {
 		coordinator.Close()
 		cancel()
-		Must(t, <-served)
-		Must(t, opened.Close())
+		testkit.Must(t, <-served)
+		testkit.Must(t, opened.Close())
 	})
 	t.Cleanup(a.Stop)
 }
@@ -96,7 +97,7 @@ func (a *API) Transport() *http.Transport {
 func (a *API) withServiceProxy(t testing.TB) http.Handler {
 	proxy := func(target string, transport http.RoundTripper) http.Handler {
 		parsed, err := url.Parse(target)
-		Must(t, err)
+		testkit.Must(t, err)
 		return &httputil.ReverseProxy{
 			Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(parsed) }, Transport: transport,
 			ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) {
@@ -105,7 +106,7 @@ func (a *API) withServiceProxy(t testing.TB) http.Handler {
 		}
 	}
 	anonymous, err := rest.TransportFor(rest.AnonymousClientConfig(a.Config))
-	Must(t, err)
+	testkit.Must(t, err)
 	mux := http.NewServeMux()
 	mux.Handle("/", proxy(a.Config.Host, anonymous))
 	mux.Handle(proxyPath+"/", http.StripPrefix(proxyPath, proxy(a.URL, a.Transport())))
@@ -127,7 +128,7 @@ func (a *API) Kubeconfig(t testing.TB, namespace, token string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "kubeconfig")
 	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: a.front.Certificate().Raw})
-	Must(t, clientcmd.WriteToFile(clientcmdapi.Config{
+	testkit.Must(t, clientcmd.WriteToFile(clientcmdapi.Config{
 		CurrentContext: "test",
 		Clusters:       map[string]*clientcmdapi.Cluster{"test": {Server: a.front.URL, CertificateAuthorityData: ca}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"test": {Token: token}},
@@ -140,9 +141,9 @@ func (a *API) Kubeconfig(t testing.TB, namespace, token string) string {
 func (a *API) Cluster(t testing.TB, namespace, token string) *remote.Cluster {
 	t.Helper()
 	config, err := clientcmd.BuildConfigFromFlags("", a.Kubeconfig(t, namespace, token))
-	Must(t, err)
+	testkit.Must(t, err)
 	cluster, err := remote.NewCluster(config, namespace)
-	Must(t, err)
+	testkit.Must(t, err)
 	return cluster
 }
 
@@ -166,6 +167,6 @@ func (k *Kube) PodToken(t testing.TB, job *batchv1.Job) string {
 func File(t testing.TB, name, text string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
-	Must(t, os.WriteFile(path, []byte(text), 0o600))
+	testkit.Must(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }

@@ -48,7 +48,7 @@ func Shared(t testing.TB) *Kube {
 	}
 	crds := filepath.Join(testkit.Root(t), "config", "crd")
 	shared.once.Do(func() { shared.kube, shared.err = start(crds) })
-	Must(t, shared.err)
+	testkit.Must(t, shared.err)
 	return shared.kube
 }
 
@@ -76,14 +76,6 @@ func Stop() {
 	}
 }
 
-// Must ends the test on an error.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // Eventually polls until done, and ends the test if that takes very long.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
@@ -99,7 +91,7 @@ func (k *Kube) Add(t testing.TB, namespace string, objects ...client.Object) {
 	t.Helper()
 	for _, object := range objects {
 		object.SetNamespace(namespace)
-		Must(t, k.Create(t.Context(), object))
+		testkit.Must(t, k.Create(t.Context(), object))
 	}
 }
 
@@ -121,7 +113,7 @@ func (k *Kube) InstallKinds(t testing.TB, kinds ...schema.GroupVersionKind) {
 		})
 	}
 	_, err := envtest.InstallCRDs(k.Config, envtest.CRDInstallOptions{CRDs: crds, MaxTime: 2 * time.Minute})
-	Must(t, err)
+	testkit.Must(t, err)
 }
 
 // Namespace creates one with a name of its own.
@@ -136,9 +128,9 @@ func (k *Kube) Namespace(t testing.TB) *corev1.Namespace {
 func (k *Kube) Token(t testing.TB, namespace, name string, spec authenticationv1.TokenRequestSpec) string {
 	t.Helper()
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
-	Must(t, client.IgnoreAlreadyExists(k.Create(t.Context(), account)))
+	testkit.Must(t, client.IgnoreAlreadyExists(k.Create(t.Context(), account)))
 	request := &authenticationv1.TokenRequest{Spec: spec}
-	Must(t, k.SubResource("token").Create(t.Context(), account, request))
+	testkit.Must(t, k.SubResource("token").Create(t.Context(), account, request))
 	return request.Status.Token
 }
 
@@ -160,7 +152,7 @@ func (k *Kube) User(t testing.TB, namespace, name string, rules ...rbacv1.Policy
 // Admin returns the API server token of an account that may do anything.
 func (k *Kube) Admin(t testing.TB) string {
 	t.Helper()
-	Must(t, client.IgnoreAlreadyExists(k.Create(t.Context(), &rbacv1.ClusterRoleBinding{
+	testkit.Must(t, client.IgnoreAlreadyExists(k.Create(t.Context(), &rbacv1.ClusterRoleBinding{
 		ObjectMeta: metav1.ObjectMeta{Name: "admin"}, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "cluster-admin"},
 		Subjects: []rbacv1.Subject{{Kind: "ServiceAccount", Namespace: metav1.NamespaceDefault, Name: "admin"}},
 	})))

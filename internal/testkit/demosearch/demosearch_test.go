@@ -65,13 +65,7 @@ func TestTheQuickstartHoldsWhatTheSearchAnswers(t *testing.T) {
 	for line := range strings.Lines(string(sampleCorpus)) {
 		want.WriteString(indent + line)
 	}
-	if *update {
-		if err := os.WriteFile(path, []byte(want.String()), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	} else if want.String() != string(data) {
-		t.Error("the recorded answers are stale; run `go test ./internal/testkit/demosearch -update`")
-	}
+	testkit.Golden(t, path, want.String(), *update)
 }
 
 func TestSettingsByRequestAndByAdmin(t *testing.T) {
@@ -100,6 +94,15 @@ func TestSettingsByRequestAndByAdmin(t *testing.T) {
 		_, status := post(t, handler, "/admin?"+step.parameters, "")
 		if got, _ := post(t, handler, "/ask", question); status != step.status || !reflect.DeepEqual(got, step.want) {
 			t.Errorf("after %q (status %d): %+v", step.parameters, status, got)
+		}
+	}
+}
+
+func TestChineseIsChunkedByItsCharacters(t *testing.T) {
+	const text = "退款需要五天。发票保存九十天！试用期多久？三周。"
+	for size, want := range map[int]int{1: 4, 12: 2, 100: 1} {
+		if got := chunks(text, size); len(got) != want || strings.ReplaceAll(strings.Join(got, ""), " ", "") != text {
+			t.Errorf("chunks of %d are %q", size, got)
 		}
 	}
 }
