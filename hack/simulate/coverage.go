@@ -59,7 +59,7 @@ func logNormalCovers(name string, truth float64) func(int, *rand.Rand) bool {
 	return func(cases int, random *rand.Rand) bool {
 		table := &metric.Table{Metrics: []string{name}, Rows: make([]metric.Row, cases)}
 		for i := range table.Rows {
-			table.Rows[i].Scores = []metric.Score{{State: metric.Scored, Value: median * math.Exp(spread*random.NormFloat64())}}
+			table.Rows[i].Scores = metric.Pack(metric.Score{State: metric.Scored, Value: median * math.Exp(spread*random.NormFloat64())})
 		}
 		return summaryCovers(table, median*truth)
 	}

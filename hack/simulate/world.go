@@ -43,14 +43,12 @@ type world struct {
 	drop    float64
 	order   []int
 	// table is reused by every run that is not kept.
-	table  metric.Table
-	scores []metric.Score
+	table metric.Table
 }
 
 func newWorld(s system, random *rand.Rand) *world {
 	w := &world{system: s, random: random, rows: make([]metric.Row, s.cases), chances: make([][]float64, s.cases), order: random.Perm(s.cases)}
 	w.table = metric.Table{Metrics: append(metricNames[:s.metrics:s.metrics], "error_rate"), Rows: make([]metric.Row, s.cases)}
-	w.scores = make([]metric.Score, s.cases*len(w.table.Metrics))
 	// A steady case always passes or always fails; an unsteady one passes at the true level, so it flips at this rate.
 	unsteady := s.flips / (2 * s.level * (1 - s.level))
 	for i := range w.rows {
@@ -87,13 +85,12 @@ func (w *world) newRun() *metric.Table {
 
 // score scores the first rows of the current run that have no scores yet.
 func (w *world) score(count int) {
-	width := len(w.table.Metrics)
+	scores := make([]metric.Score, len(w.table.Metrics))
 	for position := range count {
 		row := &w.table.Rows[position]
-		if row.Scores != nil {
+		if row.Scored() {
 			continue
 		}
-		row.Scores = w.scores[position*width : (position+1)*width]
 		for m, chance := range w.chances[w.order[position]] {
 			if m == 0 {
 				chance *= 1 - w.drop/w.level
@@ -102,9 +99,10 @@ func (w *world) score(count int) {
 			for range w.checks {
 				sum += w.check(chance)
 			}
-			row.Scores[m] = metric.Score{State: metric.Scored, Value: sum / float64(w.checks)}
+			scores[m] = metric.Score{State: metric.Scored, Value: sum / float64(w.checks)}
 		}
-		row.Scores[w.metrics] = metric.Score{State: metric.Scored}
+		scores[w.metrics] = metric.Score{State: metric.Scored}
+		row.Scores = metric.Pack(scores...)
 	}
 }
 
@@ -112,7 +110,7 @@ func (w *world) score(count int) {
 func (w *world) baseline() *gate.Baseline {
 	kept := *w.newRun()
 	w.score(w.cases)
-	w.table.Rows, w.scores = make([]metric.Row, w.cases), make([]metric.Score, len(w.scores))
+	w.table.Rows = make([]metric.Row, w.cases)
 	return &gate.Baseline{Run: "baseline", Scores: &kept}
 }
 
@@ -132,7 +130,7 @@ func (w *world) decide(in gate.Input) (gate.Decision, int) {
 func meanOf(table *metric.Table, column, count int) float64 {
 	sum := 0.0
 	for _, row := range table.Rows[:count] {
-		sum += row.Scores[column].Value
+		sum += row.Scores.At(column).Value
 	}
 	return sum / float64(count)
 }

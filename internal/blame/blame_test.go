@@ -12,14 +12,14 @@ import (
 func run(incomplete, missed, total int) *metric.Table {
 	table := &metric.Table{Metrics: []string{"completeness"}, Rows: make([]metric.Row, total)}
 	for i := range table.Rows {
-		row := metric.Row{ID: fmt.Sprint("q", i), Scores: []metric.Score{{State: metric.Scored}}}
+		row := metric.Row{ID: fmt.Sprint("q", i), Scores: metric.Pack(metric.Score{State: metric.Scored})}
 		switch {
 		case i < incomplete:
 			row.Cause = metric.CauseIncomplete
 		case i < incomplete+missed:
 			row.Cause = metric.CauseNotRetrieved
 		default:
-			row.Scores[0].Value = 1
+			row.Scores = metric.Pack(metric.Score{State: metric.Scored, Value: 1})
 		}
 		table.Rows[i] = row
 	}

@@ -60,13 +60,13 @@ func (m *memory) AddLabels(_ context.Context, _ string, labels []result.Label) e
 func (m *memory) Scores(context.Context, string) (*metric.Table, error) {
 	table := &metric.Table{Metrics: m.metrics}
 	for _, c := range m.cases {
-		row := metric.Row{ID: c.Case.ID, Category: c.Case.Category, Scores: make([]metric.Score, len(m.metrics))}
+		scores := make([]metric.Score, len(m.metrics))
 		for i, name := range m.metrics {
 			if value, ok := c.Scores[name]; ok {
-				row.Scores[i] = metric.Score{State: metric.Scored, Value: value}
+				scores[i] = metric.Score{State: metric.Scored, Value: value}
 			}
 		}
-		table.Rows = append(table.Rows, row)
+		table.Rows = append(table.Rows, metric.Row{ID: c.Case.ID, Category: c.Case.Category, Scores: metric.Pack(scores...)})
 	}
 	return table, nil
 }

@@ -76,7 +76,7 @@ func (s study) correct(answers []*labelled, assumeRandom bool) *Correction {
 	var scores stats.Sample
 	column := s.table.Column(s.name)
 	for i := range s.table.Rows {
-		if score, ok := scoreOf(&s.table.Rows[i], column); ok {
+		if score, ok := s.table.Rows[i].Value(column); ok {
 			raw = append(raw, score)
 			scores.Add(convert(score), s.clusterOf(i))
 		}

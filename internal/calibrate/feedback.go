@@ -45,8 +45,8 @@ func Feedback(table *metric.Table) []Tracking {
 		var liked, disliked []float64
 		column := table.Column(name)
 		for i := range table.Rows {
-			score, judged := scoreOf(&table.Rows[i], column)
-			switch reaction, reacted := scoreOf(&table.Rows[i], feedback); {
+			score, judged := table.Rows[i].Value(column)
+			switch reaction, reacted := table.Rows[i].Value(feedback); {
 			case judged && reacted && reaction == 1:
 				liked = append(liked, score)
 			case judged && reacted:

@@ -61,14 +61,6 @@ func (s *source) check(names ...string) error {
 	return nil
 }
 
-// scoreOf is a row's score in a column, if it has one.
-func scoreOf(row *metric.Row, column int) (float64, bool) {
-	if column < 0 || row.Scores == nil || row.Scores[column].State != metric.Scored {
-		return 0, false
-	}
-	return row.Scores[column].Value, true
-}
-
 func (s *source) clusterOf(row int) int32 {
 	if s.clusters == nil {
 		return int32(row)

@@ -76,8 +76,8 @@ func (o *pushOptions) run(ctx context.Context, a *app, name string, paths []stri
 
 	var summary dataset.Summary
 	upload := remote.Upload{Dataset: name, Version: o.version, Author: pushAuthor(ctx, cluster), Note: o.note}
-	version, err := archive.Push(ctx, upload, func(yield func(*dataset.Case) error) (_ dataset.Summary, err error) {
-		summary, err = dataset.Read(in, yield)
+	version, err := archive.Push(ctx, upload, func(yield func(*dataset.Case, []byte) error) (_ dataset.Summary, err error) {
+		summary, err = dataset.ReadEncoded(in, yield)
 		return summary, err
 	})
 	if err != nil {

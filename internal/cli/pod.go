@@ -103,7 +103,9 @@ func podFetch(ctx context.Context, a *app, link *remote.Pod, keys *outbound.Keys
 	if err != nil {
 		return err
 	}
-	version, err := link.Deliver(ctx, func(yield func(*dataset.Case) error) (dataset.Summary, error) { return dataset.Read(in, yield) })
+	version, err := link.Deliver(ctx, func(yield func(*dataset.Case, []byte) error) (dataset.Summary, error) {
+		return dataset.ReadEncoded(in, yield)
+	})
 	if _, refused := errors.AsType[*remote.Error](err); refused || errors.Is(err, remote.ErrUnavailable) {
 		return unavailable(err)
 	} else if err != nil {

@@ -61,8 +61,8 @@ func (o *runOptions) run(ctx context.Context, a *app) error {
 	}
 	defer s.Close()
 	upload := store.Upload{Name: request.Dataset.Name, Version: request.Dataset.Version, Author: request.Dataset.Owner, Blind: request.Dataset.Tier == v1alpha1.TierBlind}
-	stored, err := s.Scope(store.Local).PutDataset(ctx, upload, func(yield func(*dataset.Case) error) (dataset.Summary, error) {
-		return dataset.Read(in, yield)
+	stored, err := s.Scope(store.Local).PutDataset(ctx, upload, func(yield func(*dataset.Case, []byte) error) (dataset.Summary, error) {
+		return dataset.ReadEncoded(in, yield)
 	})
 	if err != nil {
 		return runStoreError(ctx, err)

@@ -165,9 +165,9 @@ func (r datasets) read(ctx context.Context, dataset *v1alpha1.EvalDataset, scope
 		upload := store.Upload{
 			Name: dataset.Name, Version: spec.Version, Author: spec.Owner, Note: spec.ChangeNote, Origin: seen.fingerprint, Blind: spec.Tier == v1alpha1.TierBlind,
 		}
-		stored, err := r.Store.Scope(scope).PutDataset(ctx, upload, func(yield func(*cases.Case) error) (summary cases.Summary, _ error) {
-			summary, badData = cases.Read(in, func(c *cases.Case) error {
-				storeErr = yield(c)
+		stored, err := r.Store.Scope(scope).PutDataset(ctx, upload, func(yield func(*cases.Case, []byte) error) (summary cases.Summary, _ error) {
+			summary, badData = cases.ReadEncoded(in, func(c *cases.Case, encoded []byte) error {
+				storeErr = yield(c, encoded)
 				return storeErr
 			})
 			return summary, badData

@@ -16,8 +16,8 @@ import (
 // upload does what the results API does for a fetch Job or a push.
 func (c *cluster) upload(name, origin string, count int) {
 	c.Helper()
-	_, err := c.scope().PutDataset(c.Context(), store.Upload{Name: name, Origin: origin}, func(yield func(*cases.Case) error) (cases.Summary, error) {
-		return cases.Read(cases.Input{Cases: []cases.File{cases.FileOf("cases.jsonl", []byte(recorded(count, count)))}}, yield)
+	_, err := c.scope().PutDataset(c.Context(), store.Upload{Name: name, Origin: origin}, func(yield func(*cases.Case, []byte) error) (cases.Summary, error) {
+		return cases.ReadEncoded(cases.Input{Cases: []cases.File{cases.FileOf("cases.jsonl", []byte(recorded(count, count)))}}, yield)
 	})
 	must(c, err)
 }

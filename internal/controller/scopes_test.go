@@ -58,8 +58,8 @@ func scopeOf(t *testing.T, s *scopes, namespace string) *store.Scope {
 func withCases(t *testing.T, dir string, cluster answers) *scopes {
 	t.Helper()
 	s := startScopes(t, dir, cluster)
-	_, err := scopeOf(t, s, "team").PutDataset(t.Context(), store.Upload{Name: "cases"}, func(yield func(*cases.Case) error) (cases.Summary, error) {
-		return cases.Read(cases.Input{Cases: []cases.File{cases.FileOf("cases.jsonl", []byte(recorded(2, 2)))}}, yield)
+	_, err := scopeOf(t, s, "team").PutDataset(t.Context(), store.Upload{Name: "cases"}, func(yield func(*cases.Case, []byte) error) (cases.Summary, error) {
+		return cases.ReadEncoded(cases.Input{Cases: []cases.File{cases.FileOf("cases.jsonl", []byte(recorded(2, 2)))}}, yield)
 	})
 	must(t, err)
 	return s

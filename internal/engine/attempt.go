@@ -28,6 +28,8 @@ type Attempt struct {
 	done      chan struct{}
 	// record belongs to the goroutine that conducts the attempt, but for the fields that are fixed at its start.
 	record *store.Record
+	// planned is the draw that planning made, until that goroutine takes it.
+	planned draw
 
 	mu      sync.Mutex
 	request Request

@@ -52,14 +52,8 @@ func (c *conductor) conduct(ctx context.Context) error {
 }
 
 func (c *conductor) prepare(ctx context.Context) (err error) {
-	a, record, spec := c.attempt, c.attempt.record, &c.request.Spec
-	var answered map[int]int
-	if spec.Target != nil && spec.Target.Replay != nil {
-		if answered, err = a.scope.Answered(ctx, record.ID); err != nil {
-			return err
-		}
-	}
-	if c.drawn, err = drawCases(ctx, a.scope, record, a.snapshot, answered); err != nil {
+	record := c.attempt.record
+	if c.drawn, err = c.draw(ctx); err != nil {
 		return err
 	}
 	if c.against, err = c.loadReferences(ctx); err != nil {
@@ -74,6 +68,21 @@ func (c *conductor) prepare(ctx context.Context) (err error) {
 	}
 	c.reach = gate.Start(c.input)
 	return precheck(c.input)
+}
+
+// draw takes the cases that planning drew, the first time, and otherwise draws them again.
+func (c *conductor) draw(ctx context.Context) (drawn draw, err error) {
+	a := c.attempt
+	drawn, a.planned = a.planned, draw{}
+	var answered map[int]int
+	if target := c.request.Spec.Target; target != nil && target.Replay != nil {
+		if answered, err = a.scope.Answered(ctx, a.record.ID); err != nil {
+			return draw{}, err
+		}
+	} else if drawn.table != nil {
+		return drawn, nil
+	}
+	return drawCases(ctx, a.scope, a.record, a.snapshot, answered)
 }
 
 // decide looks at the gate until it has nothing more to ask for.
@@ -147,12 +156,12 @@ func (c *conductor) score(ctx context.Context, p *pass, d *draw, rows []int) err
 	if judge == nil && !c.request.Spec.Target.Asked() {
 		slices.Sort(positions) // nothing can stop such a run half way, and the store is faster in its own order
 	}
-	var err error
 	if c.live {
-		err = a.await(ctx, p, positions)
+		if err := a.await(ctx, p, positions); err != nil {
+			return err
+		}
 	}
-	a.fill(p, d.table.Rows, d.positions)
-	return err
+	return a.fill(ctx, p, d)
 }
 
 // audit judges some of each baseline's answers past the cache. If the scores moved, it is the judge that changed.
@@ -189,11 +198,14 @@ func (c *conductor) audit(ctx context.Context, covered []int) error {
 func excerpt(table *metric.Table, rows []int, metrics []string) *metric.Table {
 	part := &metric.Table{Fingerprints: table.Fingerprints}
 	part.Metrics = slices.DeleteFunc(slices.Clone(table.Metrics), func(name string) bool { return !slices.Contains(metrics, name) })
+	var columns []int
+	for _, name := range part.Metrics {
+		columns = append(columns, table.Column(name))
+	}
 	for _, index := range rows {
 		row := table.Rows[index]
-		row.Scores = nil
-		for _, name := range part.Metrics {
-			row.Scores = append(row.Scores, table.Rows[index].Scores[table.Column(name)])
+		if row.Scored() {
+			row.Scores = row.Scores.Only(columns)
 		}
 		part.Rows = append(part.Rows, row)
 	}
@@ -201,7 +213,7 @@ func excerpt(table *metric.Table, rows []int, metrics []string) *metric.Table {
 }
 
 func hasJudgedScore(table *metric.Table, row int) bool {
-	for column, score := range table.Rows[row].Scores {
+	for column, score := range table.Rows[row].Scores.All() {
 		if score.State == metric.Scored && table.Fingerprints[table.Metrics[column]] != "" {
 			return true
 		}

@@ -98,7 +98,7 @@ func (c *Coordinator) Start(ctx context.Context, request Request) (*Attempt, err
 	ended, gateEdited := record.Result, !equality.Semantic.DeepEqual(record.GateSpec, request.gateSpec())
 	switch {
 	case !ended.Phase.Ended():
-		return c.launch(ctx, request, &record, true)
+		return c.launch(ctx, request, &record, draw{}, true)
 	case record.Plan.Metrics == nil && gateEdited:
 		return c.create(ctx, request)
 	case request.Resume && Resumable(ended), ended.Reason == v1alpha1.ReasonBudgetReached && budgetRaised(&record, &request):
@@ -107,7 +107,7 @@ func (c *Coordinator) Start(ctx context.Context, request Request) (*Attempt, err
 		if err := scope.Reopen(ctx, &record, retryFailed); err != nil {
 			return nil, err
 		}
-		return c.launch(ctx, request, &record, false)
+		return c.launch(ctx, request, &record, draw{}, false)
 	case gateEdited && ended.Verdict != v1alpha1.VerdictPassed && ended.Phase == v1alpha1.PhaseCompleted && !Resumable(ended):
 		return c.decideAgain(ctx, request, &record)
 	default:
@@ -136,6 +136,10 @@ func budgetRaised(record *store.Record, request *Request) bool {
 func (c *Coordinator) create(ctx context.Context, request Request) (*Attempt, error) {
 	scope := c.store.Scope(request.Scope)
 	record, inherit, err := plan(ctx, scope, &request)
+	var drawn draw
+	if err == nil {
+		drawn, err = planDraw(ctx, scope, &request, record, inherit)
+	}
 	invalid, isInvalid := errors.AsType[*Halt](err)
 	if err != nil && !isInvalid {
 		return nil, err
@@ -152,7 +156,7 @@ func (c *Coordinator) create(ctx context.Context, request Request) (*Attempt, er
 		return nil, err
 	}
 	if !isInvalid {
-		return c.launch(ctx, request, record, false)
+		return c.launch(ctx, request, record, drawn, false)
 	}
 	c.deciding.Lock()
 	defer c.deciding.Unlock()
@@ -185,11 +189,12 @@ func (c *Coordinator) newAttempt(ctx context.Context, request Request, record *s
 	return a, err
 }
 
-func (c *Coordinator) launch(ctx context.Context, request Request, record *store.Record, restarted bool) (*Attempt, error) {
+func (c *Coordinator) launch(ctx context.Context, request Request, record *store.Record, planned draw, restarted bool) (*Attempt, error) {
 	a, err := c.newAttempt(ctx, request, record)
 	if err != nil {
 		return nil, err
 	}
+	a.planned = planned
 	account := store.Account{Run: record.ID, Gate: record.Gate, Template: record.Plan.Template, Dataset: record.Dataset.Name}
 	if a.meter, err = c.newMeter(ctx, request.Scope, account, limitsOf(&request.Spec, request.DailyBudget)); err != nil {
 		return nil, err

@@ -121,7 +121,9 @@ func (c *conductor) endEarly(ctx context.Context, cause error) {
 	c.request = a.currentRequest()
 	if c.drawn.table != nil {
 		own, _ := a.passOver(ctx, a.record, false) // loaded at the start
-		a.fill(own, c.drawn.table.Rows, c.drawn.positions)
+		if err := a.fill(ctx, own, &c.drawn); err != nil {
+			c.drawn.table, c.notes = nil, append(c.notes, "the scores so far could not be read: "+err.Error())
+		}
 	}
 	record := c.summarise(ctx, gate.Decision{})
 	setEnding(&record.Result, halt)

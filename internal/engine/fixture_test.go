@@ -102,7 +102,9 @@ func (w *world) dataset(name string, cases int, tier v1alpha1.Tier) result.Datas
 	}
 	in := dataset.Input{Cases: []dataset.File{dataset.FileOf("cases.jsonl", []byte(file.String()))}}
 	stored, err := w.scope.PutDataset(w.Context(), store.Upload{Name: name, Blind: tier == v1alpha1.TierBlind},
-		func(yield func(*dataset.Case) error) (dataset.Summary, error) { return dataset.Read(in, yield) })
+		func(yield func(*dataset.Case, []byte) error) (dataset.Summary, error) {
+			return dataset.ReadEncoded(in, yield)
+		})
 	if err != nil {
 		w.Fatal(err)
 	}

@@ -110,7 +110,7 @@ func (a *Attempt) renew(ctx context.Context, report Report) error {
 // take stores results, and only then counts them.
 func (a *Attempt) take(ctx context.Context, report Report) error {
 	for _, r := range report.Results {
-		if len(r.Scores) != len(a.record.Plan.Metrics) || slices.ContainsFunc(r.Scores, notANumber) {
+		if len(r.Scores) != len(a.record.Plan.Metrics) || slices.ContainsFunc(r.Scores, malformed) {
 			a.stop(&Halt{Reason: v1alpha1.ReasonInvalidRun, Message: "a worker sent scores that do not fit the run; use one version of Ragauge for operator and pods"})
 			return ErrOver
 		}
@@ -124,7 +124,8 @@ func (a *Attempt) take(ctx context.Context, report Report) error {
 	rows := make([]store.Result, len(accepted))
 	for i, r := range accepted {
 		rows[i] = store.Result{
-			Pass: r.ID.Pass, Position: r.ID.Position, Scores: r.Scores, Cause: r.Cause, Signs: uint16(r.Signs), Shown: r.Shown, Findings: r.Findings,
+			Pass: r.ID.Pass, Position: r.ID.Position, Scores: metric.Pack(r.Scores...), Cause: r.Cause,
+			Signs: uint16(r.Signs), Shown: r.Shown, Findings: r.Findings,
 		}
 	}
 	err := a.scope.PutResults(context.WithoutCancel(ctx), a.record.ID, rows)
@@ -148,8 +149,8 @@ func (a *Attempt) take(ctx context.Context, report Report) error {
 	return a.noted(err)
 }
 
-func notANumber(score metric.Score) bool {
-	return math.IsNaN(score.Value) || math.IsInf(score.Value, 0)
+func malformed(score metric.Score) bool {
+	return math.IsNaN(score.Value) || math.IsInf(score.Value, 0) || score.State > metric.Unjudged
 }
 
 // load reads the texts of leased tasks.

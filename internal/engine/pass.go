@@ -42,17 +42,15 @@ type pass struct {
 	doubt       string
 }
 
+// outcome holds no scores: the store has them, and only a look at the gate needs them.
 type outcome struct {
-	scores []metric.Score
-	cause  metric.Cause
-	done   bool
+	done bool
 	// unjudged marks a case outside judge.maxCases.
 	unjudged bool
 }
 
 func (p *pass) add(r store.Result) {
-	found := &p.outcomes[r.Position]
-	found.scores, found.cause, found.done = r.Scores, r.Cause, true
+	p.outcomes[r.Position].done = true
 	signs := Signs(r.Signs)
 	if signs&(SignTargetFailed|SignJudgeFailed) != 0 {
 		p.failed++
@@ -108,9 +106,12 @@ func (a *Attempt) passOver(ctx context.Context, source *store.Record, fresh bool
 	if known != nil {
 		return known, nil
 	}
-	snapshot, err := a.scope.Snapshot(ctx, source.Dataset.Digest)
-	if err != nil {
-		return nil, err
+	snapshot := a.snapshot
+	if source.Snapshot != snapshot.ID {
+		var err error
+		if snapshot, err = a.scope.Snapshot(ctx, source.Dataset.Digest); err != nil {
+			return nil, err
+		}
 	}
 	p.outcomes = make([]outcome, snapshot.Summary.Cases)
 	if err := a.scope.Results(ctx, a.record.ID, p.number, p.add); err != nil {
@@ -137,12 +138,16 @@ func (a *Attempt) await(ctx context.Context, p *pass, positions []int) error {
 	return a.waitUntil(ctx, func() bool { return a.board.unfinished == 0 })
 }
 
-// fill gives each row the scores that a pass has for its position, or none.
-func (a *Attempt) fill(p *pass, rows []metric.Row, positions []int) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for i := range rows {
-		found := p.outcomes[positions[i]]
-		rows[i].Scores, rows[i].Cause = found.scores, found.cause
+// fill gives each row of a draw the scores that a pass has stored for its position, or none.
+func (a *Attempt) fill(ctx context.Context, p *pass, d *draw) error {
+	rows := make([]*metric.Row, len(p.outcomes))
+	for i, position := range d.positions {
+		rows[position] = &d.table.Rows[i]
+		rows[position].Scores, rows[position].Cause = metric.Scores{}, ""
 	}
+	return a.scope.Results(ctx, a.record.ID, p.number, func(r store.Result) {
+		if row := rows[r.Position]; row != nil {
+			row.Scores, row.Cause = r.Scores, r.Cause
+		}
+	})
 }

@@ -79,12 +79,20 @@ func plan(ctx context.Context, scope *store.Scope, request *Request) (*store.Rec
 			return record, inherit, invalidIfMissing(err, "the gate's baseline.run")
 		}
 	}
+	return record, inherit, nil
+}
 
+// planDraw draws a planned attempt's cases, and checks that they can satisfy its gate.
+func planDraw(ctx context.Context, scope *store.Scope, request *Request, record *store.Record, inherit store.Inheritance) (draw, error) {
+	snapshot, err := scope.Snapshot(ctx, record.Dataset.Digest)
+	if err != nil {
+		return draw{}, err
+	}
 	drawn, err := drawCases(ctx, scope, record, snapshot, inherit.Answers)
 	if err != nil {
-		return record, inherit, err
+		return draw{}, err
 	}
-	return record, inherit, request.Precheck(drawn.table)
+	return drawn, request.Precheck(drawn.table)
 }
 
 // Precheck refuses a gate that these cases can never satisfy, whatever baseline the store holds. A run checks again with its own.

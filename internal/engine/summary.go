@@ -43,7 +43,7 @@ func (c *conductor) summarise(ctx context.Context, decision gate.Decision) *stor
 // topCause names what the report will name, so that status, alert and report agree.
 func (c *conductor) topCause(rules []v1alpha1.RuleResult, before *metric.Table) *v1alpha1.CauseCount {
 	scored := *c.drawn.table
-	if unscored := func(row metric.Row) bool { return row.Scores == nil }; slices.ContainsFunc(scored.Rows, unscored) {
+	if unscored := func(row metric.Row) bool { return !row.Scored() }; slices.ContainsFunc(scored.Rows, unscored) {
 		scored.Rows = slices.DeleteFunc(slices.Clone(scored.Rows), unscored)
 	}
 	return blame.Assign(rules, &scored, before).TopCause()

@@ -72,12 +72,13 @@ func WriteBaseline(out io.Writer, baseline *Baseline) error {
 func caseOf(row *metric.Row) baselineCase {
 	line := baselineCase{
 		ID: row.ID, Category: row.Category, Draft: row.Draft, Cause: row.Cause,
-		Scores: make([]any, len(row.Scores)), Pairs: make([]string, len(row.Scores)),
+		Scores: make([]any, row.Scores.Len()), Pairs: make([]string, row.Scores.Len()),
 	}
 	if row.Cluster != row.ID {
 		line.Cluster = row.Cluster
 	}
-	for i, score := range row.Scores {
+	var pair uint32
+	for i, score := range row.Scores.All() {
 		switch score.State {
 		case metric.Scored:
 			line.Scores[i] = score.Value
@@ -86,8 +87,8 @@ func caseOf(row *metric.Row) baselineCase {
 		case metric.Unjudged:
 			line.Scores[i] = "unjudged"
 		}
-		if i == 0 || score.Pair != row.Scores[i-1].Pair {
-			line.Pairs[i] = strconv.FormatUint(uint64(score.Pair), 16)
+		if i == 0 || score.Pair != pair {
+			pair, line.Pairs[i] = score.Pair, strconv.FormatUint(uint64(score.Pair), 16)
 		}
 	}
 	return line
@@ -141,7 +142,7 @@ func (c baselineCase) row(definitions []metric.Definition) (metric.Row, error) {
 	if c.ID == "" || len(c.Scores) != len(definitions) || len(c.Pairs) != len(definitions) {
 		return metric.Row{}, fmt.Errorf("a case needs an id, %d scores and as many pairs", len(definitions))
 	}
-	row := metric.Row{ID: c.ID, Category: c.Category, Cluster: c.Cluster, Draft: c.Draft, Cause: c.Cause, Scores: make([]metric.Score, len(c.Scores))}
+	scores := make([]metric.Score, len(c.Scores))
 	var pair uint64
 	for i, written := range c.Scores {
 		if i == 0 || c.Pairs[i] != "" {
@@ -161,7 +162,7 @@ func (c baselineCase) row(definitions []metric.Definition) (metric.Row, error) {
 		case written != nil:
 			return metric.Row{}, fmt.Errorf("%.20s is no score of %s", fmt.Sprint(written), definitions[i].Name)
 		}
-		row.Scores[i] = score
+		scores[i] = score
 	}
-	return row, nil
+	return metric.Row{ID: c.ID, Category: c.Category, Cluster: c.Cluster, Draft: c.Draft, Cause: c.Cause, Scores: metric.Pack(scores...)}, nil
 }

@@ -23,7 +23,8 @@ func written(t testing.TB, baseline *Baseline) string {
 func varied() run {
 	set := scores(faith, 6, ramp(1.0/7)).state(1, 2, metric.Failed).state(2, 3, metric.NotApplicable).state(3, 4, metric.Unjudged).set(1, 4, 0).
 		category(0, 2, "账单").drafts(5, 6).clustered(2)
-	set.Fingerprints, set.Rows[4].Scores[1].Pair = map[string]string{faith: "abc"}, 7
+	set.Fingerprints = map[string]string{faith: "abc"}
+	set.edit(4, 5, rescore(func(scores []metric.Score) { scores[1].Pair = 7 }))
 	set.Rows[0].Cause = metric.CauseUnfaithful
 	return set
 }

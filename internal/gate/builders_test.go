@@ -24,7 +24,7 @@ func scores(name string, count int, value func(i int) float64) run {
 	for i := range table.Rows {
 		table.Rows[i] = metric.Row{
 			ID:     fmt.Sprintf("q%04d", i),
-			Scores: []metric.Score{{State: metric.Scored, Value: value(i), Pair: 7}, {State: metric.Scored}},
+			Scores: metric.Pack(metric.Score{State: metric.Scored, Value: value(i), Pair: 7}, metric.Score{State: metric.Scored}),
 		}
 	}
 	return run{table}
@@ -47,17 +47,26 @@ func (r run) edit(from, to int, change func(*metric.Row)) run {
 	return r
 }
 
+// rescore makes an edit of a row from one of its scores.
+func rescore(change func([]metric.Score)) func(*metric.Row) {
+	return func(row *metric.Row) {
+		scores := row.Scores.AppendTo(nil)
+		change(scores)
+		row.Scores = metric.Pack(scores...)
+	}
+}
+
 func (r run) state(from, to int, state metric.State) run {
-	return r.edit(from, to, func(row *metric.Row) { row.Scores[0].State = state })
+	return r.edit(from, to, rescore(func(scores []metric.Score) { scores[0].State = state }))
 }
 
 func (r run) set(from, to int, value float64) run {
-	return r.edit(from, to, func(row *metric.Row) { row.Scores[0].Value = value })
+	return r.edit(from, to, rescore(func(scores []metric.Score) { scores[0].Value = value }))
 }
 
 // down makes the target fail on some cases.
 func (r run) down(from, to int) run {
-	return r.state(from, to, metric.Failed).edit(from, to, func(row *metric.Row) { row.Scores[1].Value = 1 })
+	return r.state(from, to, metric.Failed).edit(from, to, rescore(func(scores []metric.Score) { scores[1].Value = 1 }))
 }
 
 func (r run) category(from, to int, name string) run {

@@ -51,7 +51,7 @@ func Decide(in Input, reach Reach) Decision {
 func (l *look) count() (scored, lost int) {
 	for _, position := range l.covered {
 		switch row := &l.Scores.Rows[position]; {
-		case row.Draft || row.Scores == nil:
+		case row.Draft || !row.Scored():
 		case row.Failed():
 			lost++
 		default:
@@ -177,7 +177,7 @@ func harmSign(name string) float64 {
 func decideUngated(rows []metric.Row, reach Reach) Decision {
 	total, lost := 0, 0
 	for _, position := range reach.Covers(rows) {
-		if rows[position].Scores != nil {
+		if rows[position].Scored() {
 			total++
 		}
 		if rows[position].Failed() {

@@ -87,7 +87,7 @@ func TestFloors(t *testing.T) {
 func TestComparisons(t *testing.T) {
 	const latency = "latency_p95_ms"
 	base, drop := hits(faith, 180, 200), maxDrop(faith, 0.03)
-	reworded := func(row *metric.Row) { row.Scores[0].Pair++ }
+	reworded := rescore(func(scores []metric.Score) { scores[0].Pair++ })
 	renamed := func(row *metric.Row) { row.ID += "-new" }
 	unpaired := func(in *Input) { in.Spec.Comparison = v1alpha1.ComparisonUnpaired }
 	otherJudge := hits(faith, 180, 200)
@@ -248,8 +248,8 @@ func TestFailuresNeverTurnIntoAPass(t *testing.T) {
 		input := drawInput(t)
 		before, _ := follow(input)
 		for i, lost := 0, rapid.IntRange(0, len(input.Scores.Rows)).Draw(t, "lost"); i < lost; i++ {
-			if score := &input.Scores.Rows[i].Scores[0]; score.State == metric.Scored {
-				score.State = metric.Failed
+			if input.Scores.Rows[i].Scores.At(0).State == metric.Scored {
+				run{input.Scores}.state(i, i+1, metric.Failed)
 			}
 		}
 		after, _ := follow(input)
@@ -270,10 +270,11 @@ func BenchmarkDecide(b *testing.B) {
 		}
 		r.Metrics = append(r.Metrics, "latency_p95_ms", metric.ErrorRate)
 		for i := range r.Rows {
-			r.Rows[i] = metric.Row{ID: fmt.Sprint("q", i), Scores: make([]metric.Score, len(r.Metrics))}
+			scores := make([]metric.Score, len(r.Metrics))
 			for k := range r.Metrics {
-				r.Rows[i].Scores[k] = metric.Score{State: metric.Scored, Value: float64((i*7919+k+shift)%1000) / 1e5}
+				scores[k] = metric.Score{State: metric.Scored, Value: float64((i*7919+k+shift)%1000) / 1e5}
 			}
+			r.Rows[i] = metric.Row{ID: fmt.Sprint("q", i), Scores: metric.Pack(scores...)}
 		}
 		return r
 	}

@@ -31,7 +31,7 @@ func read(table *metric.Table, name string, positions []int, clusters []int32) r
 	}
 	column := table.Column(name)
 	for _, position := range positions {
-		r.add(position, table.Rows[position].Scores[column])
+		r.add(position, table.Rows[position].Scores.At(column))
 	}
 	return r
 }

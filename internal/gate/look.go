@@ -56,7 +56,7 @@ func (l *look) scope(category string) *scope {
 			continue
 		}
 		s.counted++
-		if within && row.Scores != nil {
+		if within && row.Scored() {
 			s.positions = append(s.positions, position)
 		}
 	}

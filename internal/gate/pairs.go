@@ -31,19 +31,13 @@ func pair(before, after *metric.Table, partners []int32, name string, positions 
 		positions: make([]int, 0, len(positions)), values: make([]float64, 0, len(positions)),
 	}, before: make([]float64, 0, len(positions))}
 	beforeColumn, afterColumn := before.Column(name), after.Column(name)
-	// Rows lie all over memory. A loop that only copies lets the processor fetch many of them at once.
-	both := make([][2]metric.Score, min(len(positions), 256))
-	for chunk := range slices.Chunk(positions, 256) {
-		for i, position := range chunk {
-			both[i] = [2]metric.Score{1: after.Rows[position].Scores[afterColumn]}
-			if partner := partners[position]; partner >= 0 {
-				both[i][0] = before.Rows[partner].Scores[beforeColumn]
-			}
+	for _, position := range positions {
+		var then metric.Score
+		now, partner := after.Rows[position].Scores.At(afterColumn), partners[position]
+		if partner >= 0 {
+			then = before.Rows[partner].Scores.At(beforeColumn)
 		}
-		for i, position := range chunk {
-			then, now := both[i][0], both[i][1]
-			p.match(position, then, now, partners[position] >= 0 && then.Pair == now.Pair && then.State != metric.Failed)
-		}
+		p.match(position, then, now, partner >= 0 && then.Pair == now.Pair && then.State != metric.Failed)
 	}
 	return p
 }
@@ -165,7 +159,7 @@ func compareUnpaired(baseline *metric.Table, name string, s *scope, now *reading
 func scoredRows(table *metric.Table) []int {
 	positions := make([]int, 0, len(table.Rows))
 	for position := range table.Rows {
-		if table.Rows[position].Scores != nil {
+		if table.Rows[position].Scored() {
 			positions = append(positions, position)
 		}
 	}

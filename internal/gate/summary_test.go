@@ -12,7 +12,7 @@ import (
 
 func TestSummarise(t *testing.T) {
 	set := hits(hit, 167, 235).state(225, 228, metric.Failed).state(228, 232, metric.NotApplicable).state(232, 234, metric.Unjudged).drafts(0, 5)
-	set.Rows[234].Scores = nil
+	set.Rows[234].Scores = metric.Scores{}
 	want := v1alpha1.MetricResult{Name: hit, Value: new(0.7422), Low: new(0.6813), High: new(0.795), Cases: 225, Failed: 3, NotApplicable: 4}
 	if diff := cmp.Diff(want, Summarise(set.Table)[0]); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -43,7 +43,7 @@ func TestCompare(t *testing.T) {
 	if AddChanges(metrics, before.Table, after.Table); *metrics[0].Baseline != got.Before || *metrics[0].Change != got.Change {
 		t.Errorf("the metric is %+v", metrics[0])
 	}
-	after.edit(0, 30, func(row *metric.Row) { row.Scores[0].Pair++ })
+	after.edit(0, 30, rescore(func(scores []metric.Score) { scores[0].Pair++ }))
 	if got = Compare(before.Table, after.Table)(faith); !strings.Contains(got.Obstacle, "under 80%") {
 		t.Errorf("other questions are compared: %+v", got)
 	}

@@ -66,7 +66,9 @@ func command(ctx context.Context, tb testing.TB, dir string, in dataset.Input, r
 	check(err)
 	defer s.Close()
 	stored, err := s.Scope(store.Local).PutDataset(ctx, store.Upload{Name: "data"},
-		func(yield func(*dataset.Case) error) (dataset.Summary, error) { return dataset.Read(in, yield) })
+		func(yield func(*dataset.Case, []byte) error) (dataset.Summary, error) {
+			return dataset.ReadEncoded(in, yield)
+		})
 	check(err)
 	request.Dataset.Digest = stored.Summary.Digest
 	check(Identify(ctx, s, &request, false))

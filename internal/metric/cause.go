@@ -79,7 +79,7 @@ func Badness(table *Table) func(Row) float64 {
 	}
 	return func(row Row) float64 {
 		var sum, count float64
-		for i, score := range row.Scores {
+		for i, score := range row.Scores.All() {
 			switch d := &definitions[i]; {
 			case !d.Bounded():
 			case score.State == Scored:

@@ -66,7 +66,7 @@ func TestTopCause(t *testing.T) {
 func TestBadnessPutsTheWorstFirst(t *testing.T) {
 	table := &Table{Metrics: []string{"mrr", "hallucination_rate", "latency_p95_ms"}}
 	row := func(cause Cause, mrr, hallucinated float64) Row {
-		return Row{Cause: cause, Scores: []Score{{Value: mrr, State: Scored}, {Value: hallucinated, State: Scored}, {Value: 900, State: Scored}}}
+		return Row{Cause: cause, Scores: Pack(Score{Value: mrr, State: Scored}, Score{Value: hallucinated, State: Scored}, Score{Value: 900, State: Scored})}
 	}
 	last := -1.0
 	for i, row := range []Row{row("", 1, 0), row("", 0.5, 0), row(CauseUnfaithful, 1, 1), row(CauseNotRetrieved, 0, 1)} {

@@ -17,7 +17,7 @@ func Partners(before, after *Table) []int32 {
 			}
 			place, found = places[id]
 		}
-		if partners[i] = place; !found || before.Rows[place].Scores == nil {
+		if partners[i] = place; !found || !before.Rows[place].Scored() {
 			partners[i] = -1
 		}
 	}
@@ -37,7 +37,7 @@ func SameIDs(a, b *Table) iter.Seq2[Row, Row] {
 	partners := Partners(a, b)
 	return func(yield func(Row, Row) bool) {
 		for i, place := range partners {
-			if place >= 0 && b.Rows[i].Scores != nil && !yield(a.Rows[place], b.Rows[i]) {
+			if place >= 0 && b.Rows[i].Scored() && !yield(a.Rows[place], b.Rows[i]) {
 				return
 			}
 		}
@@ -51,8 +51,9 @@ func SameCase(a, b *Table) func(inA, inB Row) bool {
 		columns[i] = a.Column(name)
 	}
 	return func(inA, inB Row) bool {
-		for i, column := range columns {
-			if column >= 0 && inA.Scores[column].Pair != inB.Scores[i].Pair {
+		scoresA := inA.Scores.AppendTo(make([]Score, 0, 64))
+		for i, score := range inB.Scores.All() {
+			if columns[i] >= 0 && scoresA[columns[i]].Pair != score.Pair {
 				return false
 			}
 		}

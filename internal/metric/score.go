@@ -39,14 +39,17 @@ type Row struct {
 	// Draft cases are scored and reported, and no gate counts them.
 	Draft bool
 	Cause Cause
-	// Scores follow the table's Metrics. They are nil for a case that has not been scored.
-	Scores []Score
+	// Scores follow the table's Metrics.
+	Scores Scores
 }
+
+// Scored reports whether the case has scores yet.
+func (r Row) Scored() bool { return r.Scores != Scores{} }
 
 // Failed reports whether the judge or the target failed on the case.
 func (r Row) Failed() bool {
 	// A target's error fails no score where no metric but error_rate applies.
-	return r.Cause == CauseSystemError || slices.ContainsFunc(r.Scores, func(score Score) bool { return score.State == Failed })
+	return r.Cause == CauseSystemError || r.Scores.anyFailed()
 }
 
 // Table is a run's scores.
@@ -62,8 +65,11 @@ func (t *Table) Column(name string) int { return slices.Index(t.Metrics, name) }
 
 // Value returns the row's score in a column, which may be -1, and whether it has one.
 func (r Row) Value(column int) (float64, bool) {
-	if column < 0 || column >= len(r.Scores) || r.Scores[column].State != Scored {
+	if column < 0 || column >= r.Scores.Len() {
 		return 0, false
 	}
-	return r.Scores[column].Value, true
+	if score := r.Scores.At(column); score.State == Scored {
+		return score.Value, true
+	}
+	return 0, false
 }

@@ -282,7 +282,7 @@ func TestARefusalEarnsNothingForItsWords(t *testing.T) {
 
 func TestATargetErrorFailsACaseThatNoMetricAppliesTo(t *testing.T) {
 	outcome := newScorer(t, &v1alpha1.RunSpec{}, "hit@5", ErrorRate).Score(parse(t, `{"query":"q","error":"HTTP 500"}`), nil)
-	if !(Row{Cause: outcome.Cause, Scores: outcome.Scores}).Failed() {
+	if !(Row{Cause: outcome.Cause, Scores: Pack(outcome.Scores...)}).Failed() {
 		t.Errorf("got %+v", outcome)
 	}
 }

@@ -119,8 +119,8 @@ func TestDeliverReadsAgainForEachTry(t *testing.T) {
 		body = string(data)
 		fmt.Fprint(w, `{"cases":1}`)
 	})
-	version, err := pod.Deliver(t.Context(), func(yield func(*dataset.Case) error) (dataset.Summary, error) {
-		return dataset.Summary{Cases: 1}, yield(&dataset.Case{ID: "a", Query: "q"})
+	version, err := pod.Deliver(t.Context(), func(yield func(*dataset.Case, []byte) error) (dataset.Summary, error) {
+		return dataset.Summary{Cases: 1}, yield(&dataset.Case{ID: "a", Query: "q"}, []byte(`{"case_id":"a","query":"q"}`))
 	})
 	if err != nil || version.Cases != 1 || !strings.Contains(body, `{"case_id":"a","query":"q"}`+"\n\n") {
 		t.Errorf("got %+v, %v with body %q", version, err, body)

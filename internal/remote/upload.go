@@ -40,12 +40,8 @@ func writeUpload(to io.Writer, head Upload, read Reader, watchdog *time.Timer) e
 	if err := encoder.Encode(head); err != nil {
 		return err
 	}
-	summary, err := read(func(c *dataset.Case) error {
+	summary, err := read(func(_ *dataset.Case, line []byte) error {
 		watchdog.Reset(streamPatience)
-		line, err := dataset.Encode(c)
-		if err != nil {
-			return err
-		}
 		_, _ = out.Write(line) // the writer keeps its first error
 		return out.WriteByte('\n')
 	})

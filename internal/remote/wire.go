@@ -100,8 +100,8 @@ type Upload struct {
 	Note    string `json:"note,omitempty"`
 }
 
-// Reader yields a dataset's cases, as dataset.Read does.
-type Reader = func(yield func(*dataset.Case) error) (dataset.Summary, error)
+// Reader yields a dataset's cases, as dataset.ReadEncoded does.
+type Reader = func(yield func(c *dataset.Case, encoded []byte) error) (dataset.Summary, error)
 
 // ErrUnavailable reports that the API could not be reached, or cannot answer just now.
 var ErrUnavailable = errors.New("the results API is unavailable")

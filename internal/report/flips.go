@@ -91,7 +91,7 @@ func (p *Pair) mover(leads []string) func(before, after metric.Row) string {
 			return ways[after.Cause == ""]
 		}
 		for _, d := range definitions {
-			then, now := before.Scores[a.Column(d.Name)], after.Scores[b.Column(d.Name)]
+			then, now := before.Scores.At(a.Column(d.Name)), after.Scores.At(b.Column(d.Name))
 			paired := then.State == metric.Scored && now.State == metric.Scored && then.Pair == now.Pair
 			if paired && math.Abs(now.Value-then.Value) > (d.Max-d.Min)/2 {
 				return ways[now.Value > then.Value != d.LowerIsBetter]

@@ -74,7 +74,9 @@ func cases(count int, redaction *v1alpha1.Redaction) remote.Reader {
 		fmt.Fprintf(&file, `{"case_id":"c%d","query":"question %d from a@example.com","relevance_map":{"d1":1},"retrieved_ids":["d%d"]}`+"\n", i, i, min(i%4, 1))
 	}
 	in := dataset.Input{Cases: []dataset.File{dataset.FileOf("cases.jsonl", []byte(file.String()))}, Redact: redaction}
-	return func(yield func(*dataset.Case) error) (dataset.Summary, error) { return dataset.Read(in, yield) }
+	return func(yield func(*dataset.Case, []byte) error) (dataset.Summary, error) {
+		return dataset.ReadEncoded(in, yield)
+	}
 }
 
 // running is an attempt as the controller leaves it: started, named in the status, and with a Job.

@@ -109,7 +109,7 @@ func TestPush(t *testing.T) {
 		t.Errorf("got %+v, blind %v", version, snapshot.Blind)
 	}
 
-	badLastLine := func(yield func(*dataset.Case) error) (dataset.Summary, error) {
+	badLastLine := func(yield func(*dataset.Case, []byte) error) (dataset.Summary, error) {
 		summary, _ := cases(2000, email)(yield)
 		return summary, errors.New("line 2001 is bad")
 	}

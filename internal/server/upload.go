@@ -65,7 +65,7 @@ func (s *Server) keep(ctx context.Context, w http.ResponseWriter, who *caller, s
 		Version: cmp.Or(head.Version, set.Spec.Version),
 		Author:  cmp.Or(head.Author, set.Spec.Owner),
 		Note:    cmp.Or(head.Note, set.Spec.ChangeNote),
-	}, func(yield func(*dataset.Case) error) (dataset.Summary, error) {
+	}, func(yield func(*dataset.Case, []byte) error) (dataset.Summary, error) {
 		summary, err := body.cases(yield)
 		if err == nil && !summary.Redact.Covers(set.Spec.Redact) {
 			err = refuse(http.StatusConflict, "the cases were not redacted as EvalDataset %s asks; send them again", set.Name)
@@ -122,7 +122,7 @@ func (u *upload) value(into any) error {
 }
 
 // cases yields the cases and returns their summary, whose arrival proves that none is missing.
-func (u *upload) cases(yield func(*dataset.Case) error) (dataset.Summary, error) {
+func (u *upload) cases(yield func(*dataset.Case, []byte) error) (dataset.Summary, error) {
 	var summary dataset.Summary
 	count := 0
 	for {
@@ -138,7 +138,11 @@ func (u *upload) cases(yield func(*dataset.Case) error) (dataset.Summary, error)
 		if err != nil {
 			return summary, refuse(http.StatusBadRequest, "case %d of the upload is malformed: %v", count, err)
 		}
-		if err := yield(c); err != nil {
+		encoded, err := dataset.Encode(c) // a sender's own spelling of a case is not stored
+		if err == nil {
+			err = yield(c, encoded)
+		}
+		if err != nil {
 			return summary, err
 		}
 	}

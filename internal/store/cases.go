@@ -146,8 +146,8 @@ func (v *view) withoutText(s *storedCase, scores []byte) result.Case {
 		Case:   dataset.Case{ID: v.shown(s.id), Category: s.category, Draft: s.draft},
 		Scores: make(map[string]float64, len(metrics)), Cause: metric.Cause(s.cause), Hidden: v.hidden(s.id),
 	}
-	for column, name := range metrics {
-		switch score := unpackScore(scores, column); score.State {
+	for column, score := range metric.ScoresFrom(scores).All() {
+		switch name := metrics[column]; score.State {
 		case metric.Scored:
 			c.Scores[name] = score.Value
 		case metric.Failed:

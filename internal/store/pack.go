@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"database/sql"
-	"encoding/binary"
 	"errors"
-	"math"
 	"sync"
 
 	json "github.com/goccy/go-json"
@@ -14,14 +12,12 @@ import (
 
 	"ragauge.dev/ragauge/internal/dataset"
 	"ragauge.dev/ragauge/internal/judge"
-	"ragauge.dev/ragauge/internal/metric"
 )
 
 // Texts travel between store and workers packed, so the coordinator never has to parse one.
 
 const (
 	maxUnpacked = 256 << 20
-	scoreSize   = 1 + 4 + 8
 	// Below this size, building entropy tables costs much and saves little.
 	shortText = 1 << 10
 )
@@ -124,33 +120,6 @@ func unpackFindings(packed []byte) (*judge.Findings, error) {
 	}
 	findings := new(judge.Findings)
 	return findings, json.Unmarshal(text, findings)
-}
-
-func packScores(scores []metric.Score) []byte {
-	packed := make([]byte, 0, len(scores)*scoreSize)
-	for _, score := range scores {
-		packed = append(packed, byte(score.State))
-		packed = binary.LittleEndian.AppendUint32(packed, score.Pair)
-		packed = binary.LittleEndian.AppendUint64(packed, math.Float64bits(score.Value))
-	}
-	return packed
-}
-
-func unpackScores(packed []byte) []metric.Score {
-	scores := make([]metric.Score, len(packed)/scoreSize)
-	for i := range scores {
-		scores[i] = unpackScore(packed, i)
-	}
-	return scores
-}
-
-func unpackScore(packed []byte, column int) metric.Score {
-	one := packed[column*scoreSize:]
-	return metric.Score{
-		State: metric.State(one[0]),
-		Pair:  binary.LittleEndian.Uint32(one[1:]),
-		Value: math.Float64frombits(binary.LittleEndian.Uint64(one[5:])),
-	}
 }
 
 func (sc *Scope) hash(data []byte) []byte {

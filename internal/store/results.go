@@ -16,7 +16,7 @@ var ErrGone = errors.New("the run or its cases have been erased, or have expired
 // Result is the scores of one case in one pass.
 type Result struct {
 	Pass, Position int
-	Scores         []metric.Score
+	Scores         metric.Scores
 	Cause          metric.Cause
 	Signs          uint16
 	// Shown is the repeat of the target's answers that reports show.
@@ -87,7 +87,7 @@ func (sc *Scope) PutResults(ctx context.Context, run int64, results []Result) er
 			err = t.exec(`INSERT INTO results (run, pass, position, scores, cause, signs, shown, findings) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
 				ON CONFLICT (run, pass, position) DO UPDATE SET scores = excluded.scores, cause = excluded.cause, signs = excluded.signs,
 				shown = excluded.shown, findings = excluded.findings WHERE results.scores IS NULL`,
-				run, r.Pass, r.Position, packScores(r.Scores), string(r.Cause), int(r.Signs), r.Shown, findings)
+				run, r.Pass, r.Position, r.Scores.Bytes(), string(r.Cause), int(r.Signs), r.Shown, findings)
 			if err != nil {
 				return err
 			}
@@ -106,7 +106,7 @@ func (sc *Scope) Results(ctx context.Context, run int64, pass int, visit func(Re
 		if err := row.Scan(&r.Position, &scores, &cause, &r.Signs); err != nil {
 			return err
 		}
-		r.Scores, r.Cause = unpackScores(scores), metric.Cause(causes.intern(cause))
+		r.Scores, r.Cause = metric.ScoresFrom(scores), metric.Cause(causes.intern(cause))
 		visit(r)
 		return nil
 	}, "SELECT position, scores, cause, signs FROM results WHERE run = ? AND pass = ? AND scores IS NOT NULL ORDER BY position", run, pass)
@@ -151,9 +151,9 @@ func (sc *Scope) Table(ctx context.Context, record *Record, metrics []string) (*
 		if err := row.Scan(&position, &r.ID, &r.Category, &r.Cluster, &r.Draft, &scores, &cause); err != nil {
 			return err
 		}
-		r.Category, r.Cause, r.Scores = words.intern(r.Category), metric.Cause(words.intern(cause)), make([]metric.Score, len(columns))
-		for i, column := range columns {
-			r.Scores[i] = unpackScore(scores, column)
+		r.Category, r.Cause, r.Scores = words.intern(r.Category), metric.Cause(words.intern(cause)), metric.ScoresFrom(scores)
+		if len(columns) < len(record.Plan.Metrics) {
+			r.Scores = r.Scores.Only(columns)
 		}
 		table.Rows, positions = append(table.Rows, r), append(positions, position)
 		return nil

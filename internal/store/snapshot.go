@@ -36,8 +36,8 @@ type Entry struct {
 	CreatedAt time.Time
 }
 
-// ReadCases streams a dataset's cases, as dataset.Read does.
-type ReadCases = func(yield func(*dataset.Case) error) (dataset.Summary, error)
+// ReadCases streams a dataset's cases, as dataset.ReadEncoded does.
+type ReadCases = func(yield func(c *dataset.Case, encoded []byte) error) (dataset.Summary, error)
 
 // Snapshot finds a snapshot by its digest.
 func (sc *Scope) Snapshot(ctx context.Context, digest string) (Snapshot, error) {
@@ -105,18 +105,14 @@ type packedCase struct {
 	text     []byte
 }
 
-func (w *snapshotWriter) add(c *dataset.Case) error {
-	text, err := dataset.Encode(c)
-	if err != nil {
-		return fmt.Errorf("case %s: %w", c.ID, err)
-	}
+func (w *snapshotWriter) add(c *dataset.Case, encoded []byte) error {
 	question := fnv.New64a()
 	question.Write([]byte(c.Query))
 	for _, turn := range c.History {
 		question.Write([]byte("\x00" + turn.Role + "\x00" + turn.Content))
 	}
 	row := metric.Row{ID: c.ID, Category: c.Category, Cluster: c.ParaphraseOf, Draft: c.Draft}
-	packed := pack(text)
+	packed := pack(encoded)
 	w.batch = append(w.batch, packedCase{Entry{w.position, row, c.CreatedAt}, int64(question.Sum64()), packed})
 	w.position++
 	if w.size += len(packed); w.size < batchBytes && len(w.batch) < batchCases {
@@ -173,7 +169,7 @@ func (sc *Scope) putSnapshot(ctx context.Context, blind bool, read ReadCases) (S
 	if err != nil {
 		return Snapshot{}, err
 	}
-	summary, err := read(func(c *dataset.Case) error { return errors.Join(ctx.Err(), w.add(c)) })
+	summary, err := read(func(c *dataset.Case, encoded []byte) error { return errors.Join(ctx.Err(), w.add(c, encoded)) })
 	if err == nil {
 		err = w.flush()
 	}

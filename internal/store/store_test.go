@@ -12,7 +12,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"pgregory.net/rapid"
 
 	"ragauge.dev/ragauge/api/v1alpha1"
 	"ragauge.dev/ragauge/internal/dataset"
@@ -20,7 +19,7 @@ import (
 	"ragauge.dev/ragauge/internal/result"
 )
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -36,8 +35,8 @@ func openAt(t *testing.T, dir string) *Store {
 }
 
 func reading(text string) ReadCases {
-	return func(yield func(*dataset.Case) error) (dataset.Summary, error) {
-		return dataset.Read(dataset.Input{Cases: []dataset.File{dataset.FileOf("cases.jsonl", []byte(text))}}, yield)
+	return func(yield func(*dataset.Case, []byte) error) (dataset.Summary, error) {
+		return dataset.ReadEncoded(dataset.Input{Cases: []dataset.File{dataset.FileOf("cases.jsonl", []byte(text))}}, yield)
 	}
 }
 
@@ -63,7 +62,7 @@ func finishedRun(t *testing.T, scope *Scope, name string, upload Upload, word st
 		answers, err := PackAnswers([]dataset.Output{{Answer: new(word + " answered")}})
 		check(t, err)
 		scope.Settle(Account{Run: record.ID, Dataset: upload.Name}, Settlement{Position: position, Answers: answers, Key: name, Reply: []byte(word)}, func(error) {})
-		check(t, scope.PutResults(t.Context(), record.ID, []Result{{Position: position, Scores: []metric.Score{{Value: value, State: metric.Scored}}}}))
+		check(t, scope.PutResults(t.Context(), record.ID, []Result{{Position: position, Scores: metric.Pack(metric.Score{Value: value, State: metric.Scored})}}))
 	}
 	record.Result = v1alpha1.RunResult{Phase: v1alpha1.PhaseCompleted, Verdict: v1alpha1.VerdictPassed, Provenance: v1alpha1.Provenance{EndedAt: new(metav1.Now())}}
 	check(t, scope.End(t.Context(), record, Ending{}))
@@ -273,15 +272,4 @@ func TestAFullStoreSaysSoAndKeepsWhatItHad(t *testing.T) {
 	check(t, s.writer.alone(t.Context(), "PRAGMA max_page_count = 100000"))
 	_, err := scope.PutDataset(t.Context(), Upload{Name: "support"}, reading(questions("large", 5000)))
 	check(t, errors.Join(err, s.Health()))
-}
-
-func TestScoresSurvivePacking(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		scores := rapid.SliceOf(rapid.Custom(func(t *rapid.T) metric.Score {
-			return metric.Score{Value: rapid.Float64().Draw(t, "value"), Pair: rapid.Uint32().Draw(t, "pair"), State: metric.State(rapid.IntRange(0, 3).Draw(t, "state"))}
-		})).Draw(t, "scores")
-		if got := unpackScores(packScores(scores)); len(scores) > 0 && !cmp.Equal(got, scores) {
-			t.Fatalf("got %v", got)
-		}
-	})
 }

@@ -72,8 +72,8 @@ func (l *Lab) Evaluate(run Run) v1alpha1.RunResult {
 	}
 	run.Dataset.Name = cmp.Or(run.Dataset.Name, "support")
 	upload := store.Upload{Name: run.Dataset.Name, Version: run.Dataset.Version, Blind: run.Dataset.Tier == v1alpha1.TierBlind}
-	stored, err := l.PutDataset(ctx, upload, func(yield func(*dataset.Case) error) (dataset.Summary, error) {
-		return dataset.Read(dataset.Input{Cases: []dataset.File{dataset.FileOf("cases.jsonl", lines)}}, yield)
+	stored, err := l.PutDataset(ctx, upload, func(yield func(*dataset.Case, []byte) error) (dataset.Summary, error) {
+		return dataset.ReadEncoded(dataset.Input{Cases: []dataset.File{dataset.FileOf("cases.jsonl", lines)}}, yield)
 	})
 	testkit.Must(l.t, err)
 	run.Dataset.Digest, run.Spec.DatasetRef = stored.Summary.Digest, &v1alpha1.Ref{Name: run.Dataset.Name}
