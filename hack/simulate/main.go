@@ -16,13 +16,14 @@ var tables = []struct {
 	name string
 	make func(effort float64, seed uint64) table
 }{
-	{"drift", driftTable}, {"course", courseTable}, {"release", releaseTable}, {"sampling", samplingTable}, {"coverage", coverageTable},
+	{"drift", driftTable}, {"course", courseTable}, {"release", releaseTable}, {"sampling", samplingTable}, {"errors", errorsTable},
+	{"coverage", coverageTable},
 }
 
 func main() {
 	seed := flag.Uint64("seed", 1, "seed of every random draw")
 	effort := flag.Float64("effort", 1, "multiplies the number of trials")
-	only := flag.String("only", "", "print one table: drift, course, release, sampling or coverage")
+	only := flag.String("only", "", "print one table: drift, course, release, sampling, errors or coverage")
 	flag.Parse()
 	debug.SetGCPercent(1000) // the heap is tiny and nearly all garbage
 

@@ -39,6 +39,12 @@ func TestReleaseGatesMeetTheirTargets(t *testing.T) {
 	}
 }
 
+func TestAWrittenErrorRuleKeepsTheRiskOfAnyOther(t *testing.T) {
+	if passed, _ := erring(11, 200, true, 500, newRandom(1, 0)); passed.value() > 0.02 {
+		t.Errorf("1.1%% of errors pass %v of the time", passed)
+	}
+}
+
 func TestIntervalsCoverTheTruth(t *testing.T) {
 	for i, p := range probes {
 		if got := p.coverage(200, 3000, newRandom(1, i)); got.value() < 0.93 || got.value() > 0.97 {

@@ -23,6 +23,8 @@ type system struct {
 	metrics int
 	// paraphrases is the size of each cluster. Its cases are equally hard.
 	paraphrases int
+	// errors is the number of cases on which the target fails.
+	errors int
 }
 
 // usual is the system that the targets are stated for.
@@ -102,6 +104,12 @@ func (w *world) score(count int) {
 			scores[m] = metric.Score{State: metric.Scored, Value: sum / float64(w.checks)}
 		}
 		scores[w.metrics] = metric.Score{State: metric.Scored}
+		if w.order[position] < w.errors {
+			for m := range w.metrics {
+				scores[m] = metric.Score{State: metric.Failed}
+			}
+			scores[w.metrics].Value = 1
+		}
 		row.Scores = metric.Pack(scores...)
 	}
 }
