@@ -361,6 +361,8 @@ type EvalDataset struct {
 	// +optional
 	// +default={"observedGeneration":-1}
 	Status EvalDatasetStatus `json:"status,omitzero"`
+
+	Decoding `json:"-"`
 }
 
 // EvalDatasetList is a list of EvalDatasets.

@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -125,8 +127,7 @@ type Resources struct {
 	Limits Amounts `json:"limits,omitzero"`
 }
 
-// A Pod's own schema lets in quantities such as 1e1.5, which no client can decode. One of those would stop the operator from
-// listing its kind in any namespace, so these take no exponent.
+// Unlike a Pod's, these take no exponent: the time that a quantity takes to decode grows with it, without bound.
 
 // Amounts are quantities as in a Pod's spec, such as 500m or 256Mi.
 type Amounts struct {
@@ -167,8 +168,10 @@ type PodOptions struct {
 
 	// affinity places the pods, as in a Pod's spec.
 	// +optional
+	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:validation:Type=object
-	Affinity *JSON `json:"affinity,omitempty"`
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Affinity *Affinity `json:"affinity,omitempty"`
 
 	// priorityClassName of the pods.
 	// +optional
@@ -289,6 +292,8 @@ type EvalRun struct {
 	// +optional
 	// +default={"observedGeneration":-1}
 	Status EvalRunStatus `json:"status,omitzero"`
+
+	Decoding `json:"-"`
 }
 
 // EvalRunList is a list of EvalRuns.
@@ -297,6 +302,14 @@ type EvalRunList struct {
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata,omitzero"`
 	Items           []EvalRun `json:"items"`
+}
+
+// DeadlineOrDefault is how long the run may take.
+func (s *RunSpec) DeadlineOrDefault() time.Duration {
+	if s.Deadline == nil {
+		return 6 * time.Hour
+	}
+	return s.Deadline.Duration
 }
 
 // SecretRefs lists the keys that the run's workers need.

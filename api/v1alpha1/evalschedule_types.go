@@ -163,6 +163,8 @@ type EvalSchedule struct {
 	// +optional
 	// +default={"observedGeneration":-1}
 	Status EvalScheduleStatus `json:"status,omitzero"`
+
+	Decoding `json:"-"`
 }
 
 // EvalScheduleList is a list of EvalSchedules.

@@ -284,6 +284,8 @@ type QualityGate struct {
 	// +optional
 	// +default={"observedGeneration":-1}
 	Status QualityGateStatus `json:"status,omitzero"`
+
+	Decoding `json:"-"`
 }
 
 // QualityGateList is a list of QualityGates.

@@ -1,5 +1,8 @@
 package v1alpha1
 
+// ReasonInvalidSpec: a field of the object, or of the run's schedule, cannot be read. Every kind may have this reason.
+const ReasonInvalidSpec = "InvalidSpec"
+
 // Reasons of an EvalRun that has not ended. Those that name an obstacle also end it, in Error, when the obstacle stays.
 const (
 	// ReasonQueued: the operator already works on as many runs as it admits.

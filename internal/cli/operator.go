@@ -25,7 +25,6 @@ import (
 	"ragauge.dev/ragauge/internal/alert"
 	"ragauge.dev/ragauge/internal/controller"
 	"ragauge.dev/ragauge/internal/engine"
-	"ragauge.dev/ragauge/internal/jobs"
 	"ragauge.dev/ragauge/internal/rollout"
 	"ragauge.dev/ragauge/internal/server"
 	"ragauge.dev/ragauge/internal/store"
@@ -105,9 +104,6 @@ func (o *operatorOptions) complete() error {
 	}
 	if err := yaml.UnmarshalStrict([]byte(o.podDefaults), &c.Jobs.Defaults); err != nil {
 		return fmt.Errorf("--pod-defaults: %w; it takes the fields of an EvalRun's spec.pod", err)
-	}
-	if _, err := jobs.ReadAffinity(c.Jobs.Defaults.Affinity); err != nil {
-		return fmt.Errorf("--pod-defaults: %w", err)
 	}
 	return nil
 }

@@ -111,6 +111,9 @@ func (r datasets) observe(ctx context.Context, dataset *v1alpha1.EvalDataset, sc
 	if last.fingerprint == seen.fingerprint && last.invalid {
 		seen.failed = &obstacle{v1alpha1.ReasonInvalidData, last.failure}
 	}
+	if err := dataset.Unreadable(); err != nil {
+		seen.failed = blocked(v1alpha1.ReasonInvalidSpec, "%v", err)
+	}
 	seen.stored, err = r.storedDataset(ctx, scope, dataset.Name)
 	return seen, err
 }

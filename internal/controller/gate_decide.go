@@ -42,6 +42,8 @@ func decideGate(gate *v1alpha1.QualityGate, seen *gateView, now time.Time) v1alp
 
 	current := ready(v1alpha1.ReasonWatching, "the rules are valid")
 	switch {
+	case gate.Unreadable() != nil:
+		current = stalled(v1alpha1.ReasonInvalidSpec, "%v", gate.Unreadable())
 	case seen.invalid != nil:
 		current = stalled(v1alpha1.ReasonInvalidGate, "%v", seen.invalid)
 	case len(lost) > 0:

@@ -91,9 +91,9 @@ func storeObstacle(err error) *obstacle {
 // supervise keeps a Job at work for an attempt, and returns the reason to end the attempt, if there is one.
 func (r *runs) supervise(ctx context.Context, run *v1alpha1.EvalRun, plan *runPlan, owned []batchv1.Job, now time.Time) (*obstacle, error) {
 	status, spec := plan.status, &plan.request.Spec
-	left := status.StartTime.Add(deadlineOf(spec)).Sub(now)
+	left := status.StartTime.Add(spec.DeadlineOrDefault()).Sub(now)
 	if left <= 0 {
-		return blocked(v1alpha1.ReasonDeadlineExceeded, "no verdict within the deadline of %v; raise spec.deadline to go on", deadlineOf(spec)), nil
+		return blocked(v1alpha1.ReasonDeadlineExceeded, "no verdict within the deadline of %v; raise spec.deadline to go on", spec.DeadlineOrDefault()), nil
 	}
 	job, err := r.currentJob(ctx, run, status.Attempt.Job, owned, now)
 	if err != nil {
@@ -150,10 +150,7 @@ func (r *runs) replaceJob(ctx context.Context, run *v1alpha1.EvalRun, plan *runP
 	}
 	name := jobs.Name(run.Name, fmt.Sprintf("%s-%d", request.Attempt[:10], record.Jobs+1))
 	// The Job's own deadline only matters while the operator is away.
-	job, unfit := r.Jobs.Worker(run, &request.Spec, name, request.Attempt, left+time.Minute)
-	if unfit != nil {
-		return fmt.Sprint(unfit), nil //nolint:nilerr // the spec's fault is a refusal, which the status shows
-	}
+	job := r.Jobs.Worker(run, &request.Spec, name, request.Attempt, left+time.Minute)
 	job.Annotations = map[string]string{annotationShape: shapeOf(&r.Jobs, request.Spec)}
 	if refusal, err = r.createJob(ctx, job); refusal == "" && err == nil {
 		record.Job, record.Jobs = name, record.Jobs+1

@@ -28,6 +28,9 @@ func courseOf(run *v1alpha1.EvalRun, seen *runView) course {
 	switch {
 	case status.Attempt.Request != requestHash(run):
 		return courseNewAttempt
+	case status.Phase.Ended() && edited && run.Unreadable() != nil:
+		// What the edit asks for is not known, so no earlier verdict may stand for it.
+		return courseNewAttempt
 	case status.Phase.Ended() && (!gaveUp || oneOff(run) && !edited):
 		return courseAfterEnding(run, seen)
 	case seen.resolved() && seen.measures() != status.Attempt.Measures:

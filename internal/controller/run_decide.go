@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -11,8 +12,6 @@ import (
 	"ragauge.dev/ragauge/internal/gate"
 	"ragauge.dev/ragauge/internal/result"
 )
-
-const defaultDeadline = 6 * time.Hour
 
 // runPlan is a run's next status and, unless it is to do no work, what to ask of the coordinator.
 type runPlan struct {
@@ -61,7 +60,7 @@ func decideRun(run *v1alpha1.EvalRun, seen *runView, now time.Time, patience tim
 	if found := seen.obstacle(run, plan.status); found != nil {
 		// What is known to be in progress may take as long as the run itself.
 		if found.reason == v1alpha1.ReasonRolloutInProgress || found.reason == v1alpha1.ReasonDatasetReading {
-			patience = deadlineOf(seen.spec)
+			patience = seen.spec.DeadlineOrDefault()
 		}
 		plan.block(run, found, now, patience)
 		return plan
@@ -141,14 +140,10 @@ func blockedSince(run *v1alpha1.EvalRun, status *v1alpha1.EvalRunStatus, reason 
 	return &metav1.Time{Time: now}
 }
 
-func deadlineOf(spec *v1alpha1.RunSpec) time.Duration {
-	if spec.Deadline == nil {
-		return defaultDeadline
-	}
-	return spec.Deadline.Duration
-}
-
 func (v *runView) obstacle(run *v1alpha1.EvalRun, status *v1alpha1.EvalRunStatus) *obstacle {
+	if v.unreadable != nil {
+		return blocked(v1alpha1.ReasonInvalidSpec, "%v", v.unreadable)
+	}
 	if v.spec == nil {
 		return blocked(v1alpha1.ReasonTemplateNotFound, "EvalSchedule %q does not exist; create it or correct templateRef", run.Spec.TemplateRef.Name)
 	}
@@ -187,7 +182,7 @@ func (v *runView) gateObstacle(run *v1alpha1.EvalRun) *obstacle {
 	if v.gate == nil {
 		return blocked(v1alpha1.ReasonGateNotFound, "QualityGate %q does not exist; create it or correct gateRef", v.spec.GateRef.Name)
 	}
-	if err := gate.Validate(&v.gate.Spec); err != nil {
+	if err := cmp.Or(v.gate.Unreadable(), gate.Validate(&v.gate.Spec)); err != nil {
 		return blocked(v1alpha1.ReasonGateNotReady, "QualityGate %q: %v", v.gate.Name, err)
 	}
 	// The run that the gate waits for is let through.

@@ -18,6 +18,8 @@ import (
 type runView struct {
 	// spec has its template resolved and its revision filled in.
 	spec *v1alpha1.RunSpec
+	// unreadable says why there is no spec, where the run or its schedule has a field that does not decode.
+	unreadable error
 	// schedule is the run's template, or the schedule that made it.
 	schedule *v1alpha1.EvalSchedule
 	gate     *v1alpha1.QualityGate
@@ -80,6 +82,9 @@ func (v *runView) underWay() bool { return v.recorded && v.joined }
 
 // resolve follows the run's references.
 func (r *runs) resolve(ctx context.Context, run *v1alpha1.EvalRun, seen *runView) (err error) {
+	if seen.unreadable = run.Unreadable(); seen.unreadable != nil {
+		return nil
+	}
 	spec := run.Spec.RunSpec
 	if ref := run.Spec.TemplateRef; ref != nil {
 		// An edit of the template may have come in the same apply as the run.
@@ -99,6 +104,10 @@ func (r *runs) resolve(ctx context.Context, run *v1alpha1.EvalRun, seen *runView
 		if seen.schedule != nil && seen.schedule.UID != owner.UID {
 			seen.schedule = nil
 		}
+	}
+	if s := seen.schedule; s != nil && s.Unreadable() != nil {
+		seen.unreadable = fmt.Errorf("EvalSchedule %q: %w", s.Name, s.Unreadable())
+		return nil
 	}
 	seen.spec = &spec
 	seen.latestDigest = r.readings.get(client.ObjectKey{Namespace: run.Namespace, Name: spec.DatasetRef.Name}).snapshot.Digest

@@ -120,8 +120,9 @@ func TestARunWaitsForCasesThatCameWithIt(t *testing.T) {
 	c.dataset("cases", v1alpha1.ReasonSnapshotReady)
 	c.edit("ConfigMap", "cases", `data: {cases.jsonl: %q}`, recorded(31, 31))
 	c.create("EvalRun", "search", plainRun)
-	if total := c.starting("search").Status.Provenance.DatasetDigest; total != c.dataset("cases", v1alpha1.ReasonSnapshotReady).Status.Digest {
-		t.Errorf("the run took snapshot %s", total)
+	edited := await(c, "cases", func(d *v1alpha1.EvalDataset) bool { return d.Status.Cases == 31 })
+	if s := c.starting("search").Status; s.Provenance.DatasetDigest != edited.Status.Digest || s.Attempt.Number != 1 {
+		t.Errorf("attempt %d took snapshot %s", s.Attempt.Number, s.Provenance.DatasetDigest)
 	}
 
 	// The run may also come first in the file.
@@ -168,7 +169,7 @@ func TestAPodThatCannotStartSaysWhyAndEndsTheRun(t *testing.T) {
 	c.edit("EvalRun", "account", `spec: {pod: {labels: {"not a label": x}}}`)
 	wantIn(t, c.run("account", v1alpha1.PhaseError, v1alpha1.ReasonPodCannotStart).Status.Message, "not a label")
 	c.edit("EvalRun", "account", `spec: {pod: {labels: null, affinity: {nodeAffinity: [ssd]}}}`)
-	wantIn(t, c.run("account", v1alpha1.PhaseError, v1alpha1.ReasonPodCannotStart).Status.Message, "pod.affinity")
+	wantIn(t, c.run("account", v1alpha1.PhaseError, v1alpha1.ReasonInvalidSpec).Status.Message, "spec.pod.affinity.nodeAffinity")
 	c.edit("EvalRun", "account", `spec: {pod: {affinity: null, serviceAccountName: other}}`)
 	wantEnding(t, c.work("account"), v1alpha1.VerdictPassed, v1alpha1.ReasonPassed)
 }

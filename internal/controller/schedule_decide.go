@@ -44,6 +44,8 @@ func decideSchedule(schedule *v1alpha1.EvalSchedule, runs []v1alpha1.EvalRun, no
 		err = target.Validate(asked)
 	}
 	switch {
+	case schedule.Unreadable() != nil:
+		plan.state = stalled(v1alpha1.ReasonInvalidSpec, "%v", schedule.Unreadable())
 	case err != nil:
 		plan.state = stalled(v1alpha1.ReasonInvalidSchedule, "%v", err)
 	case slots == nil:

@@ -58,11 +58,8 @@ type Settings struct {
 }
 
 // Worker builds the Job whose pods work for one attempt, for at most the given time. spec has its template resolved.
-func (s *Settings) Worker(run *v1alpha1.EvalRun, spec *v1alpha1.RunSpec, name, attempt string, limit time.Duration) (*batchv1.Job, error) {
-	pod, err := s.pod("worker", spec.Pod, spec.SecretRefs(), "512Mi")
-	if err != nil {
-		return nil, err
-	}
+func (s *Settings) Worker(run *v1alpha1.EvalRun, spec *v1alpha1.RunSpec, name, attempt string, limit time.Duration) *batchv1.Job {
+	pod := s.pod("worker", spec.Pod, spec.SecretRefs(), "512Mi")
 	pod.Labels[v1alpha1.LabelAttempt] = attempt
 	job := newJob(name, run, "EvalRun", pod, limit)
 	job.Labels[v1alpha1.LabelAttempt] = attempt
@@ -70,7 +67,7 @@ func (s *Settings) Worker(run *v1alpha1.EvalRun, spec *v1alpha1.RunSpec, name, a
 	workers := cmp.Or(spec.Workers, 1)
 	job.Spec.Parallelism = &workers
 	job.Spec.BackoffLimit = new(workers + 2)
-	return job, nil
+	return job
 }
 
 // Fetch builds the Job that reads a dataset's sources and uploads its cases.
@@ -87,10 +84,7 @@ func (s *Settings) Fetch(dataset *v1alpha1.EvalDataset, name string) (*batchv1.J
 		return nil, fmt.Errorf("a spec with an http, s3 or volume source may hold %d KiB; move its inline text to a ConfigMap", maxVariableBytes>>10)
 	}
 
-	pod, err := s.pod("fetch", dataset.Spec.Pod, spec.SecretRefs(), "1Gi")
-	if err != nil {
-		return nil, err
-	}
+	pod := s.pod("fetch", dataset.Spec.Pod, spec.SecretRefs(), "1Gi")
 	container := &pod.Spec.Containers[0]
 	container.Env = append(container.Env, corev1.EnvVar{Name: DatasetVariable, Value: string(encoded)})
 	mount(pod, corev1.VolumeMount{Name: "tmp", MountPath: "/tmp"}, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})

@@ -60,11 +60,7 @@ nodeSelector: {pool: batch, os: linux}
 priorityClassName: low
 imagePullSecrets: [{name: registry}]
 tolerations: [{key: default, operator: Exists}]`)
-	job, err := s.Worker(run, &run.Spec.RunSpec, "search-abc-1", "abc", time.Hour)
-	if err != nil {
-		t.Fatal(err)
-	}
-	golden(t, "worker", job)
+	golden(t, "worker", s.Worker(run, &run.Spec.RunSpec, "search-abc-1", "abc", time.Hour))
 }
 
 func TestFetch(t *testing.T) {

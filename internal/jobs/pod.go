@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
 
 	"ragauge.dev/ragauge/api/v1alpha1"
 	"ragauge.dev/ragauge/internal/outbound"
@@ -24,12 +22,8 @@ var nativeSidecars = map[string]string{
 }
 
 // pod builds a pod that runs `ragauge COMMAND` under Pod Security "restricted", with no token for the API server.
-func (s *Settings) pod(command string, own *v1alpha1.PodOptions, secrets []v1alpha1.SecretKeyRef, memoryLimit string) (*corev1.PodTemplateSpec, error) {
+func (s *Settings) pod(command string, own *v1alpha1.PodOptions, secrets []v1alpha1.SecretKeyRef, memoryLimit string) *corev1.PodTemplateSpec {
 	own = cmp.Or(own, &v1alpha1.PodOptions{})
-	affinity, err := ReadAffinity(cmp.Or(own.Affinity, s.Defaults.Affinity))
-	if err != nil {
-		return nil, err
-	}
 	resources := cmp.Or(own.Resources, s.Defaults.Resources, &v1alpha1.Resources{
 		Requests: v1alpha1.Amounts{CPU: new(resource.MustParse("100m")), Memory: new(resource.MustParse("64Mi"))},
 		Limits:   v1alpha1.Amounts{Memory: new(resource.MustParse(memoryLimit))},
@@ -46,7 +40,7 @@ func (s *Settings) pod(command string, own *v1alpha1.PodOptions, secrets []v1alp
 			TerminationGracePeriodSeconds: new(int64(10)),
 			ServiceAccountName:            cmp.Or(own.ServiceAccountName, s.Defaults.ServiceAccountName, "default"),
 			PriorityClassName:             cmp.Or(own.PriorityClassName, s.Defaults.PriorityClassName),
-			Affinity:                      affinity,
+			Affinity:                      (*corev1.Affinity)(cmp.Or(own.Affinity, s.Defaults.Affinity)),
 			NodeSelector:                  merged(s.Defaults.NodeSelector, own.NodeSelector),
 			Tolerations:                   slices.Concat(s.Defaults.Tolerations, own.Tolerations),
 			ImagePullSecrets:              slices.Concat(s.Defaults.ImagePullSecrets, own.ImagePullSecrets),
@@ -70,19 +64,7 @@ func (s *Settings) pod(command string, own *v1alpha1.PodOptions, secrets []v1alp
 	token := &corev1.ServiceAccountTokenProjection{Audience: v1alpha1.TokenAudience, ExpirationSeconds: new(int64(3600)), Path: path.Base(s.TokenPath)}
 	mount(pod, corev1.VolumeMount{Name: "token", MountPath: path.Dir(s.TokenPath), ReadOnly: true},
 		corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{{ServiceAccountToken: token}}}})
-	return pod, nil
-}
-
-// ReadAffinity decodes pod.affinity, which the CRDs leave unchecked. Were the field typed, one object with a mistake in it
-// would keep the operator from listing any of its kind.
-func ReadAffinity(written *v1alpha1.JSON) (affinity *corev1.Affinity, err error) {
-	if written == nil {
-		return nil, nil
-	}
-	if err := yaml.UnmarshalStrict(written.Raw, &affinity); err != nil {
-		return nil, fmt.Errorf("pod.affinity: %w; write it as in a Pod's spec", err)
-	}
-	return affinity, nil
+	return pod
 }
 
 func mount(pod *corev1.PodTemplateSpec, at corev1.VolumeMount, source corev1.VolumeSource) {

@@ -160,3 +160,10 @@ func TestEveryProblemIsReportedWithItsLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAFieldThatTheSchemaTakesAndGoCannotHoldIsRefused(t *testing.T) {
+	const setting = "pod.affinity={nodeAfinity: {}}"
+	if err := pick(t).Override([]string{setting}); err == nil || !strings.Contains(err.Error(), "spec.pod.affinity.nodeAfinity cannot be read") {
+		t.Errorf("got %v", err)
+	}
+}

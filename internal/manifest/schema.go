@@ -90,7 +90,10 @@ func decode(kind string, object map[string]any, into any) error {
 	if len(problems) > 0 {
 		return errors.New(strings.Join(problems, "\n  "))
 	}
-	return runtime.DefaultUnstructuredConverter.FromUnstructured(object, into)
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object, into); err != nil {
+		return err
+	}
+	return into.(interface{ Unreadable() error }).Unreadable()
 }
 
 // withFix adds the usual fix to a complaint about a number where text belongs, or the other way round.

@@ -39,7 +39,7 @@ func TestEachTokenOpensOnlyItsOwnCalls(t *testing.T) {
 	fetch, err := settings.Fetch(set, "fetch")
 	must(t, err)
 	// It has a worker's labels, and no EvalRun owns it.
-	lookalike := run.worker(t, "lookalike", run.request.Attempt)
+	lookalike := run.worker("lookalike", run.request.Attempt)
 	lookalike.OwnerReferences = nil
 	m.Add(t, name, fetch, lookalike)
 
@@ -101,7 +101,7 @@ func TestANamespaceSeesNothingOfAnother(t *testing.T) {
 
 	// A Job of A's own run, labelled with B's running attempt.
 	target, own := b.start("running", 20, nil), a.start("own", 20, nil)
-	job := own.worker(t, "mislabelled", target.request.Attempt)
+	job := own.worker("mislabelled", target.request.Attempt)
 	a.Add(t, a.namespace.Name, job)
 	if status, _ := a.post(a.PodToken(t, job), remote.PathJoin, strings.NewReader("{}")); status != http.StatusGone || target.attempt.Joined() {
 		t.Errorf("a pod of another namespace got %d, want %d", status, http.StatusGone)

@@ -87,10 +87,8 @@ type running struct {
 	attempt *engine.Attempt
 }
 
-func (r *running) worker(t *testing.T, name, attempt string) *batchv1.Job {
-	job, err := settings.Worker(r.run, &r.request.Spec, name, attempt, jobs.FetchDeadline)
-	must(t, err)
-	return job
+func (r *running) worker(name, attempt string) *batchv1.Job {
+	return settings.Worker(r.run, &r.request.Spec, name, attempt, jobs.FetchDeadline)
 }
 
 func (m *team) start(name string, count int, pod *v1alpha1.PodOptions) *running {
@@ -109,7 +107,7 @@ func (m *team) start(name string, count int, pod *v1alpha1.PodOptions) *running 
 	must(t, err)
 	r.run.Status.RunResult = v1alpha1.RunResult{Phase: v1alpha1.PhaseRunning, Provenance: v1alpha1.Provenance{Attempt: r.request.Attempt, Dataset: "support"}}
 	must(t, m.Status().Update(t.Context(), r.run))
-	r.job = r.worker(t, name, r.request.Attempt)
+	r.job = r.worker(name, r.request.Attempt)
 	m.Add(t, m.namespace.Name, r.job)
 	return r
 }
