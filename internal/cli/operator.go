@@ -76,6 +76,7 @@ func operatorCommand(a *app) *cobra.Command {
 	f.StringVar(&o.metricsAddr, "metrics-addr", ":8444", "address of the Prometheus metrics, which take HTTPS and a token")
 	f.StringVar(&o.healthAddr, "health-addr", ":8081", "address of /healthz and /readyz")
 	f.StringVar(&o.hookAddr, "hook-addr", "", "address of the hooks for Flagger (default off)")
+	f.StringVar(&c.ServiceMonitor, "service-monitor", "", "`NAMESPACE/NAME` of the ServiceMonitor that scrapes the metrics; the CA is kept in the ConfigMap NAME-ca beside it")
 	f.IntVar(&c.MaxActiveRuns, "max-active-runs", 10, "most runs that work at a time")
 	f.DurationVar(&c.Patience, "pending-timeout", 5*time.Minute, "how long a run waits for something that is missing, or for a pod that cannot start")
 	f.StringVar(&o.podDefaults, "pod-defaults", "", "JSON with the fields of an EvalRun's spec.pod, for every Job")

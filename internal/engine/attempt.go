@@ -133,7 +133,6 @@ func (a *Attempt) run(ctx context.Context) {
 	}
 	a.coordinator.forget(a)
 	close(a.done)
-	a.coordinator.notify(a)
 }
 
 // close turns workers away. When the coordinator itself is closing, permits stay in the store for its successor.

@@ -20,8 +20,6 @@ var errClosed = errors.New("the coordinator is restarting")
 type Options struct {
 	// Cluster says that workers are pods, which outlive this process, and that a first complete run becomes the baseline.
 	Cluster bool
-	// OnChange is called, and must not block, when a run has made progress or ended.
-	OnChange func(scope, run string)
 }
 
 // Coordinator holds the running attempts. All that it knows is in the store, so a new one goes on where the last stopped.
@@ -247,11 +245,4 @@ func (c *Coordinator) forget(a *Attempt) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.attempts, key{request.Scope, request.Attempt})
-}
-
-func (c *Coordinator) notify(a *Attempt) {
-	if c.options.OnChange != nil {
-		request := a.currentRequest()
-		c.options.OnChange(request.Scope, request.Name)
-	}
 }

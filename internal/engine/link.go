@@ -145,7 +145,6 @@ func (a *Attempt) take(ctx context.Context, report Report) error {
 	if halt != nil {
 		a.stop(halt)
 	}
-	a.coordinator.notify(a)
 	return a.noted(err)
 }
 
@@ -211,7 +210,6 @@ func (a *Attempt) noted(err error) error {
 		a.mu.Lock()
 		a.result.LastError = fmt.Sprint("waiting: ", err)
 		a.mu.Unlock()
-		a.coordinator.notify(a)
 	}
 	return err
 }

@@ -133,7 +133,6 @@ func (a *Attempt) await(ctx context.Context, p *pass, positions []int) error {
 	a.mu.Unlock()
 	if posted {
 		a.markReady()
-		a.coordinator.notify(a)
 	}
 	return a.waitUntil(ctx, func() bool { return a.board.unfinished == 0 })
 }

@@ -20,8 +20,7 @@ const (
 	// Series is the name of the one series that a store's runs form when no schedule gives another.
 	Series = "local"
 
-	defaultDeadline = 6 * time.Hour
-	progressEvery   = 100 * time.Millisecond
+	progressEvery = 100 * time.Millisecond
 	// resumeWithin keeps answers that a live system gave long ago out of today's run.
 	resumeWithin = 24 * time.Hour
 )
@@ -68,10 +67,7 @@ func Run(ctx context.Context, s *store.Store, request engine.Request, progress f
 	if err != nil {
 		return v1alpha1.RunResult{}, err
 	}
-	deadline := defaultDeadline
-	if request.Spec.Deadline != nil {
-		deadline = request.Spec.Deadline.Duration
-	}
+	deadline := request.Spec.DeadlineOrDefault()
 	working, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
 	left := make(chan error, 1)

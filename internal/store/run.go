@@ -145,6 +145,7 @@ func (r *Record) Brief() *v1alpha1.RunBrief {
 	return &v1alpha1.RunBrief{
 		Run: r.Name, Verdict: r.Result.Verdict, Reason: r.Result.Reason, Message: r.Result.Message,
 		Revision: r.Result.Provenance.Revision, TopCause: r.Result.TopCause, Changed: r.Plan.Changed, Time: *r.Result.Provenance.EndedAt,
+		JudgeDrifting: r.Result.JudgeDrifting,
 	}
 }
 
