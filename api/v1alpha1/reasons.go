@@ -1,6 +1,6 @@
 package v1alpha1
 
-// ReasonInvalidSpec: a field of the object, or of the run's schedule, cannot be read. Every kind may have this reason.
+// ReasonInvalidSpec says of any kind that one of its fields, or one of a run's schedule, cannot be read.
 const ReasonInvalidSpec = "InvalidSpec"
 
 // Reasons of an EvalRun that has not ended. Those that name an obstacle also end it, in Error, when the obstacle stays.

@@ -142,7 +142,7 @@ func blockedSince(run *v1alpha1.EvalRun, status *v1alpha1.EvalRunStatus, reason 
 
 func (v *runView) obstacle(run *v1alpha1.EvalRun, status *v1alpha1.EvalRunStatus) *obstacle {
 	if v.unreadable != nil {
-		return blocked(v1alpha1.ReasonInvalidSpec, "%v", v.unreadable)
+		return v.unreadable
 	}
 	if v.spec == nil {
 		return blocked(v1alpha1.ReasonTemplateNotFound, "EvalSchedule %q does not exist; create it or correct templateRef", run.Spec.TemplateRef.Name)

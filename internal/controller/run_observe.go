@@ -19,7 +19,7 @@ type runView struct {
 	// spec has its template resolved and its revision filled in.
 	spec *v1alpha1.RunSpec
 	// unreadable says why there is no spec, where the run or its schedule has a field that does not decode.
-	unreadable error
+	unreadable *obstacle
 	// schedule is the run's template, or the schedule that made it.
 	schedule *v1alpha1.EvalSchedule
 	gate     *v1alpha1.QualityGate
@@ -82,7 +82,8 @@ func (v *runView) underWay() bool { return v.recorded && v.joined }
 
 // resolve follows the run's references.
 func (r *runs) resolve(ctx context.Context, run *v1alpha1.EvalRun, seen *runView) (err error) {
-	if seen.unreadable = run.Unreadable(); seen.unreadable != nil {
+	if run.Faults != nil {
+		seen.unreadable = blocked(v1alpha1.ReasonInvalidSpec, "%v", run.Unreadable())
 		return nil
 	}
 	spec := run.Spec.RunSpec
@@ -105,8 +106,8 @@ func (r *runs) resolve(ctx context.Context, run *v1alpha1.EvalRun, seen *runView
 			seen.schedule = nil
 		}
 	}
-	if s := seen.schedule; s != nil && s.Unreadable() != nil {
-		seen.unreadable = fmt.Errorf("EvalSchedule %q: %w", s.Name, s.Unreadable())
+	if s := seen.schedule; s != nil && s.Faults != nil {
+		seen.unreadable = blocked(v1alpha1.ReasonInvalidSpec, "EvalSchedule %q: %v", s.Name, s.Unreadable())
 		return nil
 	}
 	seen.spec = &spec
