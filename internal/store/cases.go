@@ -15,7 +15,7 @@ import (
 
 const (
 	// Cases are read a page at a time, so that a slow reader holds no connection.
-	pageSize = 100
+	pageSize = 32
 	// pagesAhead are read and unpacked while the caller works on the one before.
 	pagesAhead = 2
 )
@@ -67,7 +67,7 @@ func (sc *Scope) positionsOf(ctx context.Context, v *view, ids []string) ([]int,
 		}
 		return err
 	}, `SELECT c.position, c.case_id FROM cases c CROSS JOIN results r ON r.run = ? AND r.pass = 0 AND r.position = c.position
-		WHERE c.snapshot = ? AND (? OR c.case_id IN (SELECT value FROM json_each(?))) AND r.scores IS NOT NULL ORDER BY c.position`,
+		WHERE c.snapshot = ? AND (? OR c.case_id IN `+inList+`) AND r.scores IS NOT NULL ORDER BY c.position`,
 		v.record.ID, v.record.Snapshot, v.blind, asJSON{ids})
 	return positions, err
 }
@@ -114,7 +114,6 @@ type storedCase struct {
 }
 
 func (sc *Scope) readPage(ctx context.Context, v *view, positions []int) ([]result.Case, error) {
-	list, args := in(positions, v.record.Snapshot, v.record.ID)
 	cases, stored := make([]result.Case, 0, len(positions)), make([]storedCase, 0, len(positions))
 	err := each(sc.store.read(ctx), func(row scanner) error {
 		var s storedCase
@@ -127,7 +126,8 @@ func (sc *Scope) readPage(ctx context.Context, v *view, positions []int) ([]resu
 	}, `SELECT c.case_id, c.category, c.draft, r.scores, r.cause, t.body, a.body, f.body, r.shown FROM results r
 		JOIN cases c ON c.snapshot = ? AND c.position = r.position LEFT JOIN texts t ON t.id = c.text
 		LEFT JOIN texts a ON a.id = r.answers LEFT JOIN texts f ON f.id = r.findings
-		WHERE r.run = ? AND r.pass = 0 AND r.scores IS NOT NULL AND r.position IN `+list+` ORDER BY r.position`, args...)
+		WHERE r.run = ? AND r.pass = 0 AND r.scores IS NOT NULL AND r.position IN `+inList+` ORDER BY r.position`,
+		v.record.Snapshot, v.record.ID, asJSON{positions})
 	if err == nil && len(cases) < len(positions) {
 		err = fmt.Errorf("run %s: %w", v.record.Name, ErrGone)
 	}

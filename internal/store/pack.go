@@ -18,23 +18,21 @@ import (
 
 const (
 	maxUnpacked = 256 << 20
-	// Below this size, building entropy tables costs much and saves little.
+	// Below this size, compressing costs much and saves little.
 	shortText = 1 << 10
+	// plainMark comes before a text that is not compressed. No zstd frame starts with it.
+	plainMark = 0
 )
 
 var (
-	encoder, shortEncoder = newEncoder(false), newEncoder(true)
-	decoder               = sync.OnceValue(func() *zstd.Decoder {
+	encoder = sync.OnceValue(func() *zstd.Encoder {
+		return must(zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+			zstd.WithWindowSize(128<<10), zstd.WithLowerEncoderMem(true)))
+	})
+	decoder = sync.OnceValue(func() *zstd.Decoder {
 		return must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(2), zstd.WithDecoderMaxMemory(maxUnpacked)))
 	})
 )
-
-func newEncoder(noEntropy bool) func() *zstd.Encoder {
-	return sync.OnceValue(func() *zstd.Encoder {
-		return must(zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(2),
-			zstd.WithWindowSize(128<<10), zstd.WithLowerEncoderMem(true), zstd.WithNoEntropyCompression(noEntropy)))
-	})
-}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -45,20 +43,34 @@ func must[T any](value T, err error) T {
 
 func pack(text []byte) []byte {
 	if len(text) < shortText {
-		return shortEncoder().EncodeAll(text, make([]byte, 0, len(text)+32))
+		return append([]byte{plainMark}, text...)
 	}
 	return encoder().EncodeAll(text, make([]byte, 0, len(text)/2+64))
 }
 
-func unpack(packed []byte) ([]byte, error) { return decoder().DecodeAll(packed, nil) }
+// buffers hold unpacked texts while they are parsed. Fresh ones would be a third of all that a report allocates.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// unpack hands a text to parse, which must keep no part of it.
+func unpack(packed []byte, parse func(text []byte) error) (err error) {
+	if len(packed) > 0 && packed[0] == plainMark {
+		return parse(packed[1:])
+	}
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	if *buffer, err = decoder().DecodeAll(packed, (*buffer)[:0]); err != nil {
+		return err
+	}
+	return parse(*buffer)
+}
 
 // UnpackCase reads a stored case.
-func UnpackCase(packed []byte) (*dataset.Case, error) {
-	text, err := unpack(packed)
-	if err != nil {
-		return nil, err
-	}
-	return dataset.Decode(text)
+func UnpackCase(packed []byte) (c *dataset.Case, err error) {
+	err = unpack(packed, func(text []byte) (err error) {
+		c, err = dataset.Decode(text)
+		return err
+	})
+	return c, err
 }
 
 // PackAnswers packs a target's outputs, one a repeat. They are written as cases, so a recorded case is a valid answer too.
@@ -79,19 +91,18 @@ func UnpackAnswers(packed []byte) ([]dataset.Output, error) {
 	if packed == nil {
 		return nil, nil
 	}
-	text, err := unpack(packed)
-	if err != nil {
-		return nil, err
-	}
 	var outputs []dataset.Output
-	for line := range bytes.Lines(text) {
-		c, err := dataset.Decode(line)
-		if err != nil {
-			return nil, err
+	err := unpack(packed, func(text []byte) error {
+		for line := range bytes.Lines(text) {
+			c, err := dataset.Decode(line)
+			if err != nil {
+				return err
+			}
+			outputs = append(outputs, c.Output)
 		}
-		outputs = append(outputs, c.Output)
-	}
-	return outputs, nil
+		return nil
+	})
+	return outputs, err
 }
 
 // WithAnswer returns the case with another output than its recorded one. People's labels were about the recorded one, so they go.
@@ -114,12 +125,8 @@ func unpackFindings(packed []byte) (*judge.Findings, error) {
 	if packed == nil {
 		return nil, nil
 	}
-	text, err := unpack(packed)
-	if err != nil {
-		return nil, err
-	}
 	findings := new(judge.Findings)
-	return findings, json.Unmarshal(text, findings)
+	return findings, unpack(packed, func(text []byte) error { return json.Unmarshal(text, findings) })
 }
 
 func (sc *Scope) hash(data []byte) []byte {

@@ -114,7 +114,6 @@ func (sc *Scope) Results(ctx context.Context, run int64, pass int, visit func(Re
 
 // Texts reads cases of a run, and the answers that it has for them, by position.
 func (sc *Scope) Texts(ctx context.Context, record *Record, positions []int) (map[int]Texts, error) {
-	list, args := in(positions, record.ID, record.Snapshot)
 	texts := make(map[int]Texts, len(positions))
 	err := each(sc.store.read(ctx), func(row scanner) error {
 		var position int
@@ -124,7 +123,7 @@ func (sc *Scope) Texts(ctx context.Context, record *Record, positions []int) (ma
 		return err
 	}, `SELECT c.position, t.body, a.body FROM cases c JOIN texts t ON t.id = c.text
 		LEFT JOIN results r ON r.run = ? AND r.pass = 0 AND r.position = c.position LEFT JOIN texts a ON a.id = r.answers
-		WHERE c.snapshot = ? AND c.position IN `+list, args...)
+		WHERE c.snapshot = ? AND c.position IN `+inList, record.ID, record.Snapshot, asJSON{positions})
 	if err == nil && len(texts) < len(positions) {
 		err = fmt.Errorf("run %s: %w", record.Name, ErrGone)
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"errors"
@@ -53,14 +54,19 @@ func Day(at time.Time) string { return at.UTC().Format(time.DateOnly) }
 func (sc *Scope) Cached(ctx context.Context, key string) (Cached, error) {
 	var c Cached
 	var used int64
-	err := sc.store.read(ctx).row("SELECT body, tokens, cost, used_at FROM replies WHERE hash = ?", sc.hash([]byte(key))).
-		Scan(&c.Reply, &c.Tokens, &c.Cost, &used)
+	err := sc.store.lookups.do(func() error {
+		return sc.store.read(ctx).row("SELECT body, tokens, cost, used_at FROM replies WHERE hash = ?", sc.hash([]byte(key))).
+			Scan(&c.Reply, &c.Tokens, &c.Cost, &used)
+	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return Cached{}, nil
 	}
 	if err == nil {
 		c.UsedAt = time.Unix(0, used)
-		c.Reply, err = unpack(c.Reply)
+		err = unpack(c.Reply, func(text []byte) error {
+			c.Reply = bytes.Clone(text)
+			return nil
+		})
 	}
 	return c, err
 }

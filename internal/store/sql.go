@@ -6,7 +6,6 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
-	"strings"
 )
 
 // querier reads, inside a write or outside of one.
@@ -90,23 +89,36 @@ type reader struct {
 func (s *Store) read(ctx context.Context) reader { return reader{ctx, s} }
 
 func (r reader) rows(query string, args ...any) (*sql.Rows, error) {
-	return r.store.db.QueryContext(r.ctx, query, args...)
+	statement, err := r.statement(query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.QueryContext(r.ctx, args...)
 }
 
 // row skips the context's watcher, which would cost more than the look-up itself.
 func (r reader) row(query string, args ...any) scanner {
-	if err := r.ctx.Err(); err != nil {
+	statement, err := r.statement(query)
+	if err != nil {
 		return failedRow{err}
+	}
+	return statement.QueryRow(args...)
+}
+
+// statement parses a query only once, so a query must hold no values of its own.
+func (r reader) statement(query string) (*sql.Stmt, error) {
+	if err := r.ctx.Err(); err != nil {
+		return nil, err
 	}
 	cached, ok := r.store.prepared.Load(query)
 	if !ok {
 		statement, err := r.store.db.PrepareContext(r.ctx, query)
 		if err != nil {
-			return failedRow{err}
+			return nil, err
 		}
 		cached, _ = r.store.prepared.LoadOrStore(query, statement)
 	}
-	return cached.(*sql.Stmt).QueryRow(args...)
+	return cached.(*sql.Stmt), nil
 }
 
 // each calls visit for every row.
@@ -137,13 +149,8 @@ func collect[T any](q querier, scan func(scanner, *T) error, query string, args 
 
 func scanJSON[T any](row scanner, into *T) error { return row.Scan(asJSON{into}) }
 
-// in returns the placeholders and arguments of an IN list that follows the given arguments.
-func in(positions []int, args ...any) (string, []any) {
-	for _, position := range positions {
-		args = append(args, position)
-	}
-	return "(" + strings.TrimSuffix(strings.Repeat("?,", len(positions)), ",") + ")", args
-}
+// inList follows IN, and takes a list that is given asJSON.
+const inList = "(SELECT value FROM json_each(?))"
 
 // asJSON reads or writes a value as a JSON column.
 type asJSON struct{ value any }

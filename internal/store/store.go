@@ -25,9 +25,10 @@ const (
 
 // Store is an open store. Several processes may hold the same one.
 type Store struct {
-	dir    string
-	db     *sql.DB
-	writer *writer
+	dir     string
+	db      *sql.DB
+	writer  *writer
+	lookups *lookups
 
 	prepared sync.Map // query → *sql.Stmt
 
@@ -58,8 +59,9 @@ func open(ctx context.Context, dir string) (*Store, error) {
 		return nil, err
 	}
 	// secure_delete makes erased text leave the file, not only the index.
+	// A run writes all over the indexes, so a log of 32 MiB copies each page back once where SQLite's 4 MiB would many times.
 	db, err := openFile(filepath.Join(dir, fileName), "busy_timeout(30000)", "foreign_keys(1)", "synchronous(NORMAL)",
-		"secure_delete(1)", "temp_store(MEMORY)", "journal_size_limit(16777216)")
+		"secure_delete(1)", "temp_store(MEMORY)", "wal_autocheckpoint(8192)", "journal_size_limit(41943040)")
 	if err != nil {
 		return nil, err
 	}
@@ -69,6 +71,7 @@ func open(ctx context.Context, dir string) (*Store, error) {
 	if s.writer, err = startWriter(ctx, db); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	s.lookups = startLookups()
 	if err := s.migrate(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -90,6 +93,7 @@ func openFile(path string, pragmas ...string) (*sql.DB, error) {
 
 // Close writes what is queued and closes the file.
 func (s *Store) Close() error {
+	s.lookups.stop()
 	return errors.Join(s.writer.close(), s.db.Close())
 }
 
