@@ -3,11 +3,13 @@ package main
 
 import (
 	"os"
+	"runtime"
 	_ "time/tzdata" // the image has no zone files
 
 	"ragauge.dev/ragauge/internal/cli"
 )
 
 func main() {
+	runtime.MemProfileRate = 0 // nothing serves the profile, and its table takes a megabyte
 	os.Exit(cli.Main(os.Args, os.Stdin, os.Stdout, os.Stderr))
 }

@@ -192,7 +192,9 @@ func pick(candidates []candidate, options QueueOptions) []candidate {
 	for i := range audit {
 		candidates[i].audit = true
 	}
-	slices.SortStableFunc(candidates[audit:], func(a, b candidate) int { return cmp.Compare(a.confidence, b.confidence) })
+	slices.SortFunc(candidates[audit:], func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(a.confidence, b.confidence), cmp.Compare(a.draw, b.draw))
+	})
 	picks := candidates[:audit+min(max(options.Doubtful, 0), len(candidates)-audit)]
 	slices.SortFunc(picks, func(a, b candidate) int { return cmp.Compare(a.place, b.place) })
 	return picks

@@ -158,6 +158,7 @@ func (f *archiveFlags) use(ctx context.Context, write bool, work func(context.Co
 		return err
 	}
 	defer release()
+	defer readPace.keep()()
 	return clusterExit(work(ctx, archive))
 }
 

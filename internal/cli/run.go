@@ -100,6 +100,7 @@ func runToVerdict(ctx context.Context, a *app, s *store.Store, request engine.Re
 	if request.Resume {
 		fmt.Fprintf(a.stderr, "Going on with %s, which did not finish; --fresh starts anew.\n", request.Name)
 	}
+	defer runPace.keep()()
 	bar := newProgress(a.stderr)
 	result, err := laptop.Run(ctx, s, request, bar.show)
 	bar.clear()

@@ -97,6 +97,9 @@ func (c *conductor) decide(ctx context.Context) error {
 				return err
 			}
 		}
+		if err := c.loadLatestPass(ctx); err != nil {
+			return err
+		}
 		c.looked = new(gate.Decide(c.input, c.reach))
 		// The judge is checked before more is spent on its word.
 		if !c.audited && (len(c.looked.Blamed) > 0 || c.against.series.State.JudgeDrifting) {

@@ -20,7 +20,9 @@ import (
 type references struct {
 	standing
 	rules, drift *baseline
-	latestPass   *gate.Baseline
+	// latestPass has no scores until the first look, since until then they would only take up memory.
+	latestPass    *gate.Baseline
+	latestPassRun store.Record
 }
 
 // standing is the part of the references that others can change while the run goes on.
@@ -92,9 +94,16 @@ func (c *conductor) loadReferences(ctx context.Context) (*references, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.latestPass = &gate.Baseline{Run: passed.Name, Attempt: passed.Attempt}
-	r.latestPass.Scores, _, err = c.attempt.scope.Table(ctx, &passed, gate.Metrics(spec))
-	return r, err
+	r.latestPass, r.latestPassRun = &gate.Baseline{Run: passed.Name, Attempt: passed.Attempt}, passed
+	return r, nil
+}
+
+// loadLatestPass skips the baseline itself, of which the gate has nothing more to note.
+func (c *conductor) loadLatestPass(ctx context.Context) (err error) {
+	if r := c.against; r.latestPass != nil && r.latestPass.Scores == nil && !c.input.Baseline.Is(r.latestPass) {
+		r.latestPass.Scores, _, err = c.attempt.scope.Table(ctx, &r.latestPassRun, gate.Metrics(&c.request.Gate.Spec))
+	}
+	return err
 }
 
 func (c *conductor) loadBaseline(ctx context.Context, record *store.Record, metrics []string) (*baseline, error) {

@@ -144,7 +144,7 @@ func (l *look) remarks(decision *Decision) []string {
 
 // dropsSinceLatestPass notes the metrics that gave back a gain which the baseline knows nothing of.
 func (l *look) dropsSinceLatestPass() []string {
-	if l.LatestPass == nil || l.Baseline.is(l.LatestPass) {
+	if l.LatestPass == nil || l.Baseline.Is(l.LatestPass) {
 		return nil
 	}
 	var notes []string

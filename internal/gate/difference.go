@@ -61,7 +61,9 @@ func AddChanges(metrics []v1alpha1.MetricResult, baseline, scores *metric.Table)
 		if d := compare(m.Name); d.Obstacle == "" {
 			m.Baseline, m.Change = new(d.Before), new(d.Change)
 		} else if incomparable(baseline, scores, m.Name) == "" {
-			m.Baseline = summary(baseline, m.Name, scoredRows(baseline), nil).Value
+			positions := scoredRows(baseline)
+			then := read(baseline, m.Name, positions, nil)
+			m.Baseline = then.summary(m.Name, len(positions)).Value
 		}
 	}
 }

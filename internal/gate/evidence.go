@@ -24,16 +24,21 @@ type readings struct {
 }
 
 // read collects a metric's scores from the rows at the given positions.
-func read(table *metric.Table, name string, positions []int, clusters []int32) readings {
-	r := readings{
+func read(table *metric.Table, name string, positions []int, clusters []int32) (r readings) {
+	r.reread(table, name, positions, clusters)
+	return r
+}
+
+// reread is read into the room of earlier readings.
+func (r *readings) reread(table *metric.Table, name string, positions []int, clusters []int32) {
+	*r = readings{
 		scale: ScaleOf(name), clusters: clusters,
-		positions: make([]int, 0, len(positions)), values: make([]float64, 0, len(positions)),
+		positions: slices.Grow(r.positions[:0], len(positions)), values: slices.Grow(r.values[:0], len(positions)),
 	}
 	column := table.Column(name)
 	for _, position := range positions {
 		r.add(position, table.Rows[position].Scores.At(column))
 	}
-	return r
 }
 
 func (r *readings) add(position int, score metric.Score) {

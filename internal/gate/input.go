@@ -41,7 +41,8 @@ type Baseline struct {
 	FromFile bool
 }
 
-func (b *Baseline) is(other *Baseline) bool {
+// Is reports whether two baselines are one run. b may be nil.
+func (b *Baseline) Is(other *Baseline) bool {
 	return b != nil && b.Run == other.Run && b.Attempt == other.Attempt
 }
 

@@ -10,17 +10,19 @@ import (
 func Summarise(table *metric.Table) []v1alpha1.MetricResult {
 	positions, clusters := scoredRows(table), Clusters(table.Rows)
 	results := make([]v1alpha1.MetricResult, len(table.Metrics))
+	var r readings
 	for i, name := range table.Metrics {
-		results[i] = summary(table, name, positions, clusters)
+		r.reread(table, name, positions, clusters)
+		results[i] = r.summary(name, len(positions))
 	}
 	return results
 }
 
-func summary(table *metric.Table, name string, positions []int, clusters []int32) v1alpha1.MetricResult {
-	r := read(table, name, positions, clusters)
+// summary sums up readings that were taken from so many rows.
+func (r *readings) summary(name string, rows int) v1alpha1.MetricResult {
 	result := v1alpha1.MetricResult{
 		Name: name, Cases: len(r.values), Failed: len(r.failed),
-		NotApplicable: len(positions) - len(r.values) - len(r.failed) - r.unjudged,
+		NotApplicable: rows - len(r.values) - len(r.failed) - r.unjudged,
 	}
 	if len(r.values) == 0 {
 		return result
