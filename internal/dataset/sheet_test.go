@@ -71,6 +71,23 @@ func TestAWorkbookIsReadAsItsOwnerSeesIt(t *testing.T) {
 	}
 }
 
+func TestAWorkbookMayCountItsDaysFrom1904(t *testing.T) {
+	book := excelize.NewFile()
+	thousands, err := book.NewStyle(&excelize.Style{NumFmt: 3})
+	err = errors.Join(err, book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: new(true)}),
+		book.SetSheetRow("Sheet1", "A1", &[]any{"id", "query", "created_at", "latency_ms"}),
+		book.SetSheetRow("Sheet1", "A2", &[]any{"a", "When?", time.Date(2027, 2, 1, 12, 0, 0, 0, time.UTC), 1234.5}),
+		book.SetCellStyle("Sheet1", "D2", "D2", thousands))
+	data, writeErr := book.WriteToBuffer()
+	if err = errors.Join(err, writeErr); err != nil {
+		t.Fatal(err)
+	}
+	const want = `{"case_id":"a","query":"When?","created_at":"2027-02-01T12:00:00Z","latency_ms":1234.5}`
+	if got := converted(t, one("a.xlsx", data.String())); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestASheetThatIsMostlyBlankIsRefused(t *testing.T) {
 	var out bytes.Buffer
 	rows := slices.Repeat([][]string{{"q"}}, 100)

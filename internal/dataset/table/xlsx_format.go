@@ -20,6 +20,7 @@ const (
 	maxRemembered = 1 << 14
 	// A workbook counts dates in days, of which unixEpoch lie before 1970.
 	unixEpoch, dayMillis = 25569, 24 * 60 * 60 * 1000
+	daysTo1904           = 1462
 )
 
 // formats shows values as a workbook's styles do. excelize formats only its own cells, so each value passes through a scratch one.
@@ -31,6 +32,8 @@ type formats struct {
 	used    bool
 	texts   map[int]string
 	numbers map[styled]string
+	// from1904 marks the styles that show a date, in a workbook that counts its days from 1904, as old Mac ones do.
+	from1904 map[int]bool
 }
 
 type styled struct {
@@ -65,7 +68,36 @@ func (b *workbook) readFormats(part string, date1904 bool) (*formats, error) {
 		code := *cmp.Or(style.NumFmtID, new(generalFormat))
 		f.codes, f.used = append(f.codes, code), f.used || code != generalFormat && code != textFormat
 	}
-	return f, f.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &date1904})
+	if date1904 {
+		return f, f.countFrom1904()
+	}
+	return f, nil
+}
+
+// countFrom1904 changes the date system. The styles of dates are those that then show a day otherwise.
+func (f *formats) countFrom1904() error {
+	const someDay = "40000"
+	before := make([]string, len(f.codes))
+	for style := range before {
+		before[style], _ = f.showValue(style, someDay) // a cell of the style would meet the error again
+	}
+	f.from1904 = map[int]bool{}
+	err := f.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: new(true)})
+	for style := range before {
+		after, _ := f.showValue(style, someDay)
+		f.from1904[style] = after != before[style]
+	}
+	return err
+}
+
+// from1900 gives a stored date in the usual date system, and any other value as it is.
+func (f *formats) from1900(style int, stored string) string {
+	if f.from1904[style] {
+		if days, err := strconv.ParseFloat(stored, 64); err == nil {
+			return strconv.FormatFloat(days+daysTo1904, 'f', -1, 64)
+		}
+	}
+	return stored
 }
 
 // isPlainDate is true for a date's format that names no language, and has no AM or PM.

@@ -103,6 +103,9 @@ func (s *sheetScanner) readCell(columnBefore int) (column int, err error) {
 		return column, nil
 	}
 	shown, err := s.book.formats.show(kind, style, stored)
+	if shown != stored {
+		stored = s.book.formats.from1900(style, stored)
+	}
 	if shown != "" {
 		for len(s.shown) < column {
 			s.shown, s.stored = append(s.shown, ""), append(s.stored, "")

@@ -35,7 +35,7 @@ func TestCellsAreShownAsExcelizeShowsThem(t *testing.T) {
 		styles = append(styles, excelize.Style{NumFmt: id, Font: &excelize.Font{Bold: true}})
 	}
 	for _, code := range []string{"000", `0.0" kg"`, `yyyy"年"m"月"`, "ddd d mmmm yy hh:mm:ss;@", "d/m h:mm am/pm",
- `0;(0);0;"<"@">"`} {
+		`0;(0);0;"<"@">"`} {
 		styles = append(styles, excelize.Style{CustomNumFmt: &code})
 	}
 	for _, date1904 := range []bool{false, true} {
