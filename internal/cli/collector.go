@@ -18,7 +18,7 @@ var (
 	// runPace keeps the scores of a large run from counting twice.
 	runPace = pace{bytes: 12 << 20, least: 25, most: 100}
 	// readPace suits commands that stream every case's text and keep little of it.
-	readPace = pace{bytes: 64 << 20, least: 100, most: 400}
+	readPace = pace{bytes: 64 << 20, least: 100, most: 200}
 )
 
 func (p pace) percent(live uint64) int {
