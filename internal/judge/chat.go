@@ -21,28 +21,24 @@ type chatLabeller struct {
 // ballot is one repeat's reply.
 type ballot struct {
 	verdicts []verdict
-	reply    llm.Reply
+	replies  []Reply
 	err      error
 }
 
 func (l chatLabeller) label(ctx context.Context, f form, salt string) ([]verdict, []Reply, error) {
-	request := f.request()
-	request.Salt = salt
 	ballots := make([]ballot, l.repeats)
 	var others errgroup.Group
 	for repeat := 1; repeat < l.repeats; repeat++ {
-		others.Go(func() error { return ballots[repeat].cast(ctx, l.client, f, request, repeat) })
+		others.Go(func() error { return ballots[repeat].cast(ctx, l, f, salt, repeat) })
 	}
-	if err := cmp.Or(ballots[0].cast(ctx, l.client, f, request, 0), others.Wait()); err != nil {
+	if err := cmp.Or(ballots[0].cast(ctx, l, f, salt, 0), others.Wait()); err != nil {
 		return nil, nil, err
 	}
 	var replies []Reply
 	var votes [][]verdict
 	var failure error
 	for _, b := range ballots {
-		if b.reply.Text != "" {
-			replies = append(replies, Reply{Call: f.call, Model: l.model.Name, Mode: b.reply.Mode, Unpinned: b.reply.Unpinned, Text: b.reply.Text})
-		}
+		replies = append(replies, b.replies...)
 		if failure = cmp.Or(failure, b.err); b.err == nil {
 			votes = append(votes, b.verdicts)
 		}
@@ -55,13 +51,26 @@ func (l chatLabeller) label(ctx context.Context, f form, salt string) ([]verdict
 }
 
 // cast keeps a failed call in the ballot, and returns only an error that ends the work.
-func (b *ballot) cast(ctx context.Context, client *llm.Chat, f form, request llm.Request, repeat int) error {
-	request.Repeat = repeat
-	request.Accept = func(object []byte, confidence []float64) (err error) {
-		b.verdicts, err = f.read(object, confidence)
-		return err
+func (b *ballot) cast(ctx context.Context, l chatLabeller, f form, salt string, repeat int) error {
+	call := func(f form) (verdicts []verdict, err error) {
+		request := f.request()
+		request.Salt, request.Repeat = salt, repeat
+		request.Accept = func(object []byte, confidence []float64) (err error) {
+			verdicts, err = f.read(object, confidence)
+			return err
+		}
+		reply, err := l.client.Ask(ctx, request)
+		if reply.Text != "" {
+			b.replies = append(b.replies, Reply{Call: f.call, Model: l.model.Name, Mode: reply.Mode, Unpinned: reply.Unpinned, Text: reply.Text})
+		}
+		return verdicts, err
 	}
-	if b.reply, b.err = client.Ask(ctx, request); failedCall(b.err) {
+	if b.verdicts, b.err = call(f); b.err == nil {
+		// Only the faulty items are asked again, so that the sound ones are not paid for twice.
+		f.secondTry = true
+		b.err = f.askOnly(f.placesWhere(b.verdicts, func(v verdict) bool { return v.unusable }), b.verdicts, call)
+	}
+	if failedCall(b.err) {
 		return nil
 	}
 	return b.err

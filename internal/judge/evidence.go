@@ -94,8 +94,8 @@ func (f *form) addClaim(needs Needs, id string, s statement, findings *Findings)
 		}
 		number := citation.Passage + 1
 		f.questions = append(f.questions, question{
-			id: id + "@" + strconv.Itoa(number), aspect: AspectCitations, scale: yesOrNo, text: s.plain, passage: number,
-			record: func(v verdict) { s.citations[i].Supports = v.label == labelYes },
+			id: id + "@" + strconv.Itoa(number), aspect: AspectCitations, scale: citationScale, text: s.plain, passage: number,
+			record: func(v verdict) { s.citations[i].Supports = v.label == labelSupported },
 		})
 	}
 }

@@ -18,6 +18,7 @@ func Split(text string, passages []dataset.Passage, scoring v1alpha1.Scoring) []
 func ReadEvidence(needs Needs, c *dataset.Case, reply []byte) (*Findings, error) {
 	findings := &Findings{}
 	f := formsFor(needs, c, findings)[0]
+	f.secondTry = true // so that any faulty item is an error
 	verdicts, err := f.read(reply, nil)
 	if err == nil {
 		(&filledForm{verdicts: verdicts}).record(f, findings)

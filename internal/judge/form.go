@@ -27,6 +27,8 @@ type form struct {
 	passages []string
 	// partial says that some of the form's questions are asked elsewhere.
 	partial bool
+	// secondTry says that these are the questions whose items an earlier reply got wrong.
+	secondTry bool
 }
 
 // question is one item that must come back with a label.
@@ -61,6 +63,8 @@ type verdict struct {
 	confidence *float64
 	// byRule says that code decided, with no model.
 	byRule bool
+	// unusable says that the reply's item was faulty, and the question must be asked again.
+	unusable bool
 	// listed holds the facets that the judge listed itself.
 	listed []Check
 }
@@ -81,6 +85,48 @@ func (f form) with(questions []question) form {
 	f.partial = f.partial || len(questions) < len(f.questions)
 	f.questions = questions
 	return f
+}
+
+func (f form) only(places []int) form {
+	questions := make([]question, len(places))
+	for i, place := range places {
+		questions[i] = f.questions[place]
+	}
+	return f.with(questions)
+}
+
+// askOnly has some of the questions answered, and writes the verdicts at their places.
+func (f form) askOnly(places []int, verdicts []verdict, ask func(form) ([]verdict, error)) error {
+	if len(places) == 0 {
+		return nil
+	}
+	got, err := ask(f.only(places))
+	if err != nil {
+		return err
+	}
+	for i, place := range places {
+		verdicts[place] = got[i]
+	}
+	return nil
+}
+
+// placesWhere finds the questions whose verdicts are wanted again. A citation takes its statement along.
+func (f form) placesWhere(verdicts []verdict, wanted func(verdict) bool) []int {
+	var places []int
+	claim := -1
+	for i, v := range verdicts {
+		if f.questions[i].aspect&AspectClaims != 0 {
+			claim = i
+		}
+		if !wanted(v) {
+			continue
+		}
+		if f.questions[i].aspect == AspectCitations && (len(places) == 0 || places[len(places)-1] < claim) {
+			places = append(places, claim)
+		}
+		places = append(places, i)
+	}
+	return places
 }
 
 // pages cuts a long form, keeping each statement with its citations.
@@ -130,6 +176,8 @@ var (
 			"yes": "supported", "no": "unsupported", "not_supported": "unsupported", "contradicted": "unsupported", "summarized": "summarised",
 		},
 	}
+	// A citation takes the words of the statement before it, which small models would write anyway.
+	citationScale = &scale{labels: []string{string(Supported), string(Unsupported)}, aliases: map[string]string{"yes": "supported", "no": "unsupported"}}
 	// Not yes or no: weak models lean to yes, and a false refusal spoils every other score of its case.
 	stanceScale = &scale{labels: []string{"refuses", "answers"}}
 	oneToFive   = numericScale(5)

@@ -18,8 +18,8 @@ const (
 		`{"id":"A2","why":"no passage mentions a cafe","passages":[],"label":"unsupported"}]}`
 	statementRule = "\nLabel each statement supported if passages state or imply all of it, summarised if it mildly generalises them, " +
 		"unsupported if any fact in it is absent or contradicted, not_factual if only opinion, advice, lead-in or refusal."
-	citationRule = "\nEach id under citations gets an item too, labelled yes or no: A1@2 is yes if passage 2 itself supports all of A1, " +
-		`or its share when A1 cites several, like {"id":"A1@2","why":"2 gives no hour","passages":[],"label":"no"}`
+	citationRule = "\nEach id under citations gets an item too: A1@2 is supported if passage 2 itself says all of A1, " +
+		"or its share when A1 cites several, and else unsupported."
 	passageRule = "\nLabel each id under relevance yes or no: P2 is yes if passage 2 helps to answer the question."
 
 	// The example holds the call's first id. Given a placeholder, small models make ids up.
@@ -29,6 +29,9 @@ const (
 	facetRule     = "\nEach id under facets (yes|no): the answer covers that facet"
 	openFacetRule = "\nF1, F2, up to F8 (yes|no): name in why each facet that the question calls for; the answer covers it"
 )
+
+// exampleItems has, by id, the words that betray a copy of the example, and what a statement holds if they are about it after all.
+var exampleItems = map[string]struct{ words, subject string }{"A1": {"opens at 9", "9"}, "A2": {"a cafe", "caf"}}
 
 // Expected reply tokens.
 const (
@@ -50,7 +53,7 @@ func (f form) request() llm.Request {
 		request.User, request.ReplyTokens = f.evidenceInput(), replyFrameTokens+items*evidenceItemTokens
 	} else {
 		request.User, request.ReplyTokens = f.answerInput(), replyFrameTokens+items*answerItemTokens
-		request.Simple = items <= simpleRatings && f.aspects()&(AspectCompleteness|AspectCoverage) == 0
+		request.Simple = !f.secondTry && items <= simpleRatings && f.aspects()&(AspectCompleteness|AspectCoverage) == 0
 	}
 	return request
 }

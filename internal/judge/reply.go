@@ -21,6 +21,8 @@ type item struct {
 	Why      string `json:"why"`
 	Passages []word `json:"passages"`
 	Label    word   `json:"label"`
+	// confidence is the probability of the label.
+	confidence *float64
 }
 
 // word is a string, or a number or boolean that a model left unquoted.
@@ -38,8 +40,9 @@ func (w *word) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*string)(w))
 }
 
-// read matches a reply's items to the questions by id. Anything missing, repeated, unknown or out of range is an error,
-// worded for the model to correct. confidence has one value an item, after any from the model's reasoning.
+// read matches a reply's items to the questions by id. An id that is missing, repeated or unknown is an error, worded for the model
+// to correct. So is a faulty item, unless another is sound and this is the first try: then its verdict is only marked unusable.
+// confidence has one value an item, after any from the model's reasoning.
 func (f form) read(reply []byte, confidence []float64) ([]verdict, error) {
 	var body struct {
 		Items []item `json:"items"`
@@ -47,43 +50,58 @@ func (f form) read(reply []byte, confidence []float64) ([]verdict, error) {
 	if err := json.Unmarshal(reply, &body); err != nil || len(body.Items) == 0 {
 		return nil, errShape
 	}
+	places, err := f.match(body.Items)
+	if err != nil {
+		return nil, err
+	}
 	verdicts := make([]verdict, len(f.questions))
-	answered := make([]bool, len(f.questions))
-	seen := make(map[string]bool, len(body.Items))
+	var faults []error
 	skipped := len(confidence) - len(body.Items)
 	for i, entry := range body.Items {
-		id := strings.ToUpper(strings.TrimSpace(string(entry.ID)))
-		at := f.find(id)
+		if skipped >= 0 {
+			entry.confidence = &confidence[skipped+i]
+		}
+		at := places[i]
+		v, err := f.verdictOf(f.questions[at], entry)
 		switch {
-		case at < 0:
+		case err != nil:
+			faults, verdicts[at].unusable = append(faults, err), true
+		case f.questions[at].id == openFacets:
+			verdicts[at] = verdicts[at].withFacet(v)
+		default:
+			verdicts[at] = v
+		}
+	}
+	if len(faults) > 0 && (f.secondTry || len(faults) == len(body.Items)) {
+		return nil, faults[0]
+	}
+	return verdicts, nil
+}
+
+// match returns the place of each item's question.
+func (f form) match(items []item) ([]int, error) {
+	places := make([]int, len(items))
+	seen := make(map[string]bool, len(items))
+	for i, entry := range items {
+		id := strings.ToUpper(strings.TrimSpace(string(entry.ID)))
+		switch places[i] = f.find(id); {
+		case places[i] < 0:
 			return nil, fmt.Errorf("%q is not one of the ids %s", shorten(string(entry.ID)), idsOf(f.questions))
 		case seen[id]:
 			return nil, fmt.Errorf("id %s comes twice; give one item for each of %s", entry.ID, idsOf(f.questions))
 		}
-		v, err := f.verdictOf(f.questions[at], entry)
-		if err != nil {
-			return nil, err
-		}
-		if skipped >= 0 {
-			if v.confidence = &confidence[skipped+i]; *v.confidence < leastMeant {
-				return nil, fmt.Errorf("the label of %s must be exactly one of %s, and fit its reason", entry.ID, strings.Join(f.questions[at].scale.labels, ", "))
-			}
-		}
-		if f.questions[at].id == openFacets {
-			v = verdicts[at].withFacet(v)
-		}
-		verdicts[at], answered[at], seen[id] = v, true, true
+		seen[id] = true
 	}
 	var missing []question
-	for i, q := range f.questions {
-		if !answered[i] {
+	for place, q := range f.questions {
+		if !slices.Contains(places, place) {
 			missing = append(missing, q)
 		}
 	}
 	if len(missing) > 0 {
 		return nil, fmt.Errorf("it has no item for %s", idsOf(missing))
 	}
-	return verdicts, nil
+	return places, nil
 }
 
 func (f form) find(id string) int {
@@ -95,11 +113,15 @@ func (f form) find(id string) int {
 }
 
 func (f form) verdictOf(q question, entry item) (verdict, error) {
-	v := verdict{label: q.scale.place(string(entry.Label)), reason: entry.Why}
-	if v.label < 0 {
+	v := verdict{label: q.scale.place(string(entry.Label)), reason: entry.Why, confidence: entry.confidence}
+	switch {
+	case v.label < 0:
 		return v, fmt.Errorf("the label of %s must be %s, not %q", entry.ID, q.scale, shorten(string(entry.Label)))
-	}
-	if q.scale != supportScale || v.label == labelUnsupported {
+	case v.confidence != nil && *v.confidence < leastMeant:
+		return v, fmt.Errorf("the label of %s must be exactly one of %s, and fit its reason", entry.ID, strings.Join(q.scale.labels, ", "))
+	case q.copiesExample(entry.Why):
+		return v, fmt.Errorf("the item for %s copies the example; judge the statement %s itself", q.id, q.id)
+	case q.scale != supportScale || v.label == labelUnsupported:
 		return v, nil
 	}
 	for _, name := range entry.Passages {
@@ -116,6 +138,12 @@ func (f form) verdictOf(q question, entry item) (verdict, error) {
 		return v, fmt.Errorf("%s is labelled %s and names no passage; name one or change the label", q.id, q.scale.labels[v.label])
 	}
 	return v, nil
+}
+
+// copiesExample finds an item that a small model took from the instructions, label and all, without a look at the statement.
+func (q question) copiesExample(reason string) bool {
+	example, shown := exampleItems[q.id]
+	return shown && strings.Contains(reason, example.words) && !strings.Contains(strings.ToLower(q.text), example.subject)
 }
 
 // withFacet adds to a list of facets, which is as sure as its least sure entry.

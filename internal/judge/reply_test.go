@@ -24,9 +24,9 @@ var badReplies = []struct {
 	{claimsOnly, items(), `must be {"items"`},
 	{claimsOnly, items("A1=supported", "A1=supported", "A3=supported", "A4=supported"), "A1 comes twice"},
 	{claimsOnly, strings.Replace(fourSupported, "A4", "A5", 1), `"A5" is not one of the ids`},
-	{claimsOnly, strings.Replace(fourSupported, "supported", "partly supported", 1), `not "partly supported"`},
-	{claimsOnly, strings.Replace(fourSupported, "[1]", "[]", 1), "names no passage"},
-	{claimsOnly, strings.Replace(fourSupported, "[1]", "[3]", 1), "no such passage"},
+	{claimsOnly, strings.ReplaceAll(fourSupported, "supported", "partly supported"), `not "partly supported"`},
+	{claimsOnly, strings.ReplaceAll(fourSupported, "[1]", "[]"), "names no passage"},
+	{claimsOnly, strings.ReplaceAll(fourSupported, "[1]", "[3]"), "no such passage"},
 	{claimsOnly, "Sorry, I can't assess this.", "no JSON object"},
 	{claimsOnly, "Draft: " + strings.ReplaceAll(fourSupported, "supported", "unsupported") + " Final: " + fourSupported, "two JSON objects"},
 	{relevancyOnly, "Matches order 88213", "no JSON object"},
@@ -45,6 +45,60 @@ func TestABadReplyIsAskedAgainAndThenFailsWithNoScore(t *testing.T) {
 		equal(t, "requests and cached replies", []int{3, 0}, []int{len(model.prompts), len(meter.Cache)})
 		equal(t, "raw reply", tc.reply, got.Replies[0].Text)
 	}
+}
+
+func TestOnlyAFaultyItemIsAskedAgain(t *testing.T) {
+	const second = `"id":"A2","why":"because","passages":[1],"label":"supported"`
+	for faulty, mention := range map[string]string{
+		`"id":"A2","why":"because","passages":[1],"label":"partly supported"`:              `not "partly supported"`,
+		`"id":"A2","why":"because","passages":[],"label":"supported"`:                      "names no passage",
+		`"id":"A2","why":"because","passages":[3],"label":"supported"`:                     "no such passage",
+		`"id":"A2","why":"no passage mentions a cafe","passages":[],"label":"unsupported"`: "copies the example",
+	} {
+		later := `{"items":[{` + faulty + `}]}`
+		model, meter := &scripted{reply: func(_ prompt, earlier int) string {
+			if earlier == 0 {
+				return strings.Replace(fourSupported, second, faulty, 1)
+			}
+			return later
+		}}, &ledger.Meter{}
+		spec := v1alpha1.JudgeSpec{Model: serve(t, model)}
+
+		got := judgeCase(t, spec, claimsOnly, meter, ferryCase())
+		if got.Failed != judge.AspectClaims || got.Claims != nil || !strings.Contains(got.Error, mention) {
+			t.Errorf("item %s, never mended, gave %+v; want a failure that mentions %q", faulty, got, mention)
+		}
+		equal(t, "requests", 4, len(model.prompts))
+
+		later = items("A2=summarised")
+		got = judgeCase(t, spec, claimsOnly, meter, ferryCase())
+		equal(t, "labels", []judge.Support{judge.Supported, judge.Summarised, judge.Supported, judge.Supported}, supports(got))
+		equal(t, "findings from the cache", got, judgeCase(t, spec, claimsOnly, meter, ferryCase()))
+		equal(t, "requests and raw replies", []int{5, 2}, []int{len(model.prompts), len(got.Replies)})
+		if asked := model.prompts[4].user(); !strings.Contains(asked, `"statements":{"A2":"Tickets cost ten euros."}`) {
+			t.Errorf("asked again for %s", asked)
+		}
+	}
+}
+
+func TestAFaultyCitationIsAskedAgainWithItsStatement(t *testing.T) {
+	model := &scripted{reply: func(_ prompt, earlier int) string {
+		return []string{
+			items("A1=supported", "A1@1=supported", "A2=supported", "A2@1=maybe", "A3=unsupported", "A4=not_factual"),
+			items("A2=supported", "A2@1=unsupported"),
+		}[earlier]
+	}}
+	got := judgeCase(t, v1alpha1.JudgeSpec{Model: serve(t, model)}, judge.Needs{Aspects: judge.AspectCitations}, llm.Unmetered{}, ferryCase())
+	equal(t, "error", "", got.Error)
+	equal(t, "citations", []bool{true, false}, []bool{got.Claims[0].Citations[0].Supports, got.Claims[1].Citations[0].Supports})
+}
+
+func TestAStatementMayBeAboutTheExamplesSubject(t *testing.T) {
+	c := ferryCase()
+	c.Answer = new("The ferry leaves at seven. It has a café.")
+	reply := `{"items":[{"id":"A1","passages":[1],"label":"supported"},{"id":"A2","why":"no passage mentions a cafe","label":"unsupported"}]}`
+	got := judgeCase(t, v1alpha1.JudgeSpec{Model: serve(t, always(reply))}, claimsOnly, llm.Unmetered{}, c)
+	equal(t, "labels", []judge.Support{judge.Supported, judge.Unsupported}, supports(got))
 }
 
 func TestOnlyTheLabelCountsAndItIsNormalisedOnce(t *testing.T) {

@@ -22,7 +22,8 @@ func TestTheSchemaAllowsEachIDOnlyItsOwnLabels(t *testing.T) {
 		reply string
 		valid bool
 	}{
-		{forms[0], fmt.Sprintf(evidence, "A1", "supported", "A1@1", "yes"), true},
+		{forms[0], fmt.Sprintf(evidence, "A1", "supported", "A1@1", "unsupported"), true},
+		{forms[0], fmt.Sprintf(evidence, "A1", "supported", "A1@1", "summarised"), false},
 		{forms[0], fmt.Sprintf(evidence, "A1", "supported", "A2", "supported"), false},
 		{forms[1], fmt.Sprintf(answer, "stance", "answers", "relevancy", "5"), true},
 		{forms[1], fmt.Sprintf(answer, "stance", "5", "relevancy", "5"), false},

@@ -99,7 +99,7 @@ func (m *marking) checkEvidence() {
 	}
 	for _, id := range m.Citations {
 		statement, number, _ := strings.Cut(id, "@")
-		m.add(id, wordsOf(m.Statements[statement]).shareIn(passages[number]), m.strictness, "yes", "no").Passages = []int{}
+		m.add(id, wordsOf(m.Statements[statement]).shareIn(passages[number]), m.strictness, string(judge.Supported), string(judge.Unsupported)).Passages = []int{}
 	}
 	for _, id := range m.Relevance {
 		m.add(id, m.question.shareIn(passages[strings.TrimPrefix(id, "P")]), m.strictness*questionLeniency, "yes", "no").Passages = []int{}
