@@ -2,15 +2,37 @@ package store
 
 import (
 	"context"
+	"database/sql/driver"
 	"embed"
+	"encoding/binary"
 	"fmt"
 	"io/fs"
+	"math"
+	"slices"
+
+	"modernc.org/sqlite"
+
+	"ragauge.dev/ragauge/internal/metric"
 )
 
 // migrations run in name order; the store's version is the number that it has had. A released one is never edited.
 //
 //go:embed migrations/*.sql
 var migrations embed.FS
+
+func init() { sqlite.MustRegisterDeterministicScalarFunction("pack_scores", 1, packFormat1Scores) }
+
+// packFormat1Scores reads a state, a pair and a value for each score.
+func packFormat1Scores(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+	old, _ := args[0].([]byte)
+	var scores []metric.Score
+	for one := range slices.Chunk(old, 1+4+8) {
+		scores = append(scores, metric.Score{
+			State: metric.State(one[0]), Pair: binary.LittleEndian.Uint32(one[1:]), Value: math.Float64frombits(binary.LittleEndian.Uint64(one[5:])),
+		})
+	}
+	return metric.Pack(scores...).Bytes(), nil
+}
 
 func migrationFiles() []string {
 	names, _ := fs.Glob(migrations, "migrations/*.sql") // fails only on a malformed pattern
