@@ -1,11 +1,14 @@
 package dataset
 
 import (
+	"archive/zip"
 	"bytes"
 	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -85,6 +88,33 @@ func TestAWorkbookMayCountItsDaysFrom1904(t *testing.T) {
 	const want = `{"case_id":"a","query":"When?","created_at":"2027-02-01T12:00:00Z","latency_ms":1234.5}`
 	if got := converted(t, one("a.xlsx", data.String())); got != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestADamagedSheetIsRefusedAndNotReadInPart(t *testing.T) {
+	var whole bytes.Buffer
+	writeErr := WriteTable(&whole, "a.xlsx", []string{"query"}, [][]string{{"first"}, {"second"}, {"third"}})
+	archive, err := zip.NewReader(bytes.NewReader(whole.Bytes()), int64(whole.Len()))
+	if err = errors.Join(writeErr, err); err != nil {
+		t.Fatal(err)
+	}
+	for name, damage := range map[string]func(string) string{
+		"cut short":   func(part string) string { return strings.Split(part, `<row r="3"`)[0] },
+		"a stray '&'": func(part string) string { return strings.Replace(part, "second", "a & b", 1) },
+	} {
+		parts := fstest.MapFS{}
+		for _, file := range archive.File {
+			part, readErr := fs.ReadFile(archive, file.Name)
+			parts[file.Name], err = &fstest.MapFile{Data: []byte(damage(string(part)))}, errors.Join(err, readErr)
+		}
+		var damaged bytes.Buffer
+		writer := zip.NewWriter(&damaged)
+		if err := errors.Join(err, writer.AddFS(parts), writer.Close()); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Read(one("a.xlsx", damaged.String()), discard); err == nil || !strings.Contains(err.Error(), "sheet1.xml: XML syntax error") {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
 }
 
