@@ -14,7 +14,7 @@ import (
 )
 
 // method must change whenever splitting, citation finding, windowing or voting does. Prompts are hashed by themselves.
-const method = "1"
+const method = "2"
 
 // Fingerprint identifies how an aspect, or else the named rubric, is judged: the models, their parameters and the prompt of the call
 // that serves it. Addresses, keys, prices and limits are no part of it.

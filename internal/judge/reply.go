@@ -126,6 +126,9 @@ func (f form) verdictOf(q question, entry item) (verdict, error) {
 	}
 	for _, name := range entry.Passages {
 		number, err := strconv.Atoi(strings.TrimPrefix(string(name), "P"))
+		if err == nil && number > 1 && len(f.passages) == 1 {
+			number = 1 // small models count the paragraphs of a lone passage
+		}
 		exists := err == nil && number >= 1 && number <= len(f.passages) && !isBlank(f.passages[number-1])
 		switch {
 		case !exists && v.label != labelNotFactual:

@@ -93,6 +93,14 @@ func TestAFaultyCitationIsAskedAgainWithItsStatement(t *testing.T) {
 	equal(t, "citations", []bool{true, false}, []bool{got.Claims[0].Citations[0].Supports, got.Claims[1].Citations[0].Supports})
 }
 
+func TestAnyNumberNamesALonePassage(t *testing.T) {
+	c := ferryCase()
+	c.Contexts = c.Contexts[:1]
+	got := judgeCase(t, v1alpha1.JudgeSpec{Model: serve(t, always(strings.ReplaceAll(fourSupported, "[1]", "[2,3]")))}, claimsOnly, llm.Unmetered{}, c)
+	equal(t, "error", "", got.Error)
+	equal(t, "passages", []int{0}, got.Claims[0].Passages)
+}
+
 func TestAStatementMayBeAboutTheExamplesSubject(t *testing.T) {
 	c := ferryCase()
 	c.Answer = new("The ferry leaves at seven. It has a café.")

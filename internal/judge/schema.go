@@ -37,7 +37,7 @@ func (f form) schema() json.RawMessage {
 func (f form) itemSchema(s *scale, listIDs bool) string {
 	var passages, passagesName, ids string
 	if f.call == callEvidence {
-		passages, passagesName = `"passages":{"type":"array","items":{"type":"integer"}},`, `"passages",`
+		passages, passagesName = `"passages":{"type":"array","items":{"type":"integer"`+f.passageNumbers()+`}},`, `"passages",`
 	}
 	if listIDs {
 		ids = `,"enum":["` + strings.Join(f.idsOn(s), `","`) + `"]`
@@ -45,6 +45,20 @@ func (f form) itemSchema(s *scale, listIDs bool) string {
 	return `{"type":"object","properties":{"id":{"type":"string"` + ids + `},"why":{"type":"string"},` + passages +
 		`"label":{"type":"string","enum":["` + strings.Join(s.labels, `","`) + `"]}},"required":["id","why",` + passagesName +
 		`"label"],"additionalProperties":false}`
+}
+
+// passageNumbers spends its tokens only on a second try, when the model may have made a number up.
+func (f form) passageNumbers() string {
+	var numbers []string
+	for i := 0; f.secondTry && i < len(f.passages); i++ {
+		if !isBlank(f.passages[i]) {
+			numbers = append(numbers, strconv.Itoa(i+1))
+		}
+	}
+	if numbers == nil {
+		return ""
+	}
+	return `,"enum":[` + strings.Join(numbers, ",") + `]`
 }
 
 func (f form) idsOn(s *scale) []string {

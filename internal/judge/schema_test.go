@@ -3,6 +3,7 @@ package judge
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -13,6 +14,8 @@ import (
 func TestTheSchemaAllowsEachIDOnlyItsOwnLabels(t *testing.T) {
 	c := &dataset.Case{Query: "When?", Output: dataset.Output{Answer: new("At nine [1]."), Contexts: []dataset.Passage{{Text: "Nine."}}}}
 	forms := formsFor(Needs{Aspects: AspectClaims | AspectCitations | AspectDeclined | AspectRelevancy}, c, &Findings{})
+	again := forms[0]
+	again.secondTry = true
 	const (
 		evidence = `{"items":[{"id":%q,"why":"","passages":[1],"label":%q},{"id":%q,"why":"","passages":[1],"label":%q}]}`
 		answer   = `{"items":[{"id":%q,"why":"","label":%q},{"id":%q,"why":"","label":%q}]}`
@@ -25,6 +28,8 @@ func TestTheSchemaAllowsEachIDOnlyItsOwnLabels(t *testing.T) {
 		{forms[0], fmt.Sprintf(evidence, "A1", "supported", "A1@1", "unsupported"), true},
 		{forms[0], fmt.Sprintf(evidence, "A1", "supported", "A1@1", "summarised"), false},
 		{forms[0], fmt.Sprintf(evidence, "A1", "supported", "A2", "supported"), false},
+		{again, fmt.Sprintf(evidence, "A1", "supported", "A1@1", "supported"), true},
+		{again, strings.ReplaceAll(fmt.Sprintf(evidence, "A1", "supported", "A1@1", "supported"), "[1]", "[2]"), false},
 		{forms[1], fmt.Sprintf(answer, "stance", "answers", "relevancy", "5"), true},
 		{forms[1], fmt.Sprintf(answer, "stance", "5", "relevancy", "5"), false},
 	} {

@@ -52,7 +52,7 @@ func appendSentences(all []statement, text string, b block, markers []marker) []
 	offset := start
 	for pieces := sentences.FromString(line[offset:]); pieces.Next(); {
 		end := offset + pieces.End()
-		if end < len(line) && endsInAbbreviation(pieces.Value(), line[end:]) {
+		if end < len(line) && (endsInAbbreviation(pieces.Value(), line[end:]) || isListNumber(line[start:end])) {
 			continue
 		}
 		piece := strings.TrimRightFunc(line[start:end], unicode.IsSpace)
@@ -104,6 +104,12 @@ func endsInAbbreviation(piece, rest string) bool {
 		return previous == "" || unicode.IsUpper(rune(previous[0])) || previous == "by" || strings.HasPrefix(rest[1:], ". ")
 	}
 	return slices.ContainsFunc(abbreviations, func(known string) bool { return strings.EqualFold(known, word) })
+}
+
+// isListNumber is true of the "2. " in a list that runs on in one line.
+func isListNumber(piece string) bool {
+	number, stopped := strings.CutSuffix(strings.TrimSpace(piece), ".")
+	return stopped && len(number) <= 2 && number != "" && strings.Trim(number, "0123456789") == ""
 }
 
 // bulletLength measures a leading "- ", "3. " or "3、".

@@ -37,6 +37,8 @@ var splitCases = []struct{ text, want string }{
 	{"Dr. Wu and J. R. Smith paid 3.50, e.g. Cash. Take vitamin C. It helps", "Dr. Wu and J. R. Smith paid 3.50, e.g. Cash. | Take vitamin C. | It helps"},
 	{"The line was wrapped\nby an editor.", "The line was wrapped by an editor."},
 	{"42", "42"},
+	{"How many? 42.", "How many? | 42."},
+	{"There are two plans. 1. Monthly is cheap. 2. Yearly is cheaper.", "There are two plans. | 1. Monthly is cheap. | 2. Yearly is cheaper."},
 	{"-5 degrees is cold.", "-5 degrees is cold."},
 
 	{"One [1]. Two [2][3].", "One.<0> | Two.<1><2>"},
