@@ -22,7 +22,7 @@ const serviceMonitorCRD = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomRes
 // getMetrics takes a whole URL, and a token or none.
 func (n namespace) getMetrics(url, token string) (status int, body string, err error) {
 	n.Helper()
-	client, err := rest.HTTPClientFor(&rest.Config{Timeout: patience, BearerToken: token, TLSClientConfig: rest.TLSClientConfig{Insecure: true}})
+	client, err := rest.HTTPClientFor(&rest.Config{Timeout: patience, BearerToken: token, TLSClientConfig: n.monitorTrust()})
 	n.must(err)
 	response, err := client.Get(url)
 	if err != nil {
@@ -31,6 +31,20 @@ func (n namespace) getMetrics(url, token string) (status int, body string, err e
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
 	return response.StatusCode, string(data), err
+}
+
+// monitorTrust is how the chart's ServiceMonitor checks the operator's certificate.
+func (n namespace) monitorTrust() rest.TLSClientConfig {
+	n.Helper()
+	system := namespace{n.T, operatorNamespace}
+	config := strings.Fields(system.kubectl("get", "servicemonitor/ragauge", "-o",
+		"jsonpath={range .spec.endpoints[0].tlsConfig}{.serverName} {.ca.configMap.name} {.ca.configMap.key}{end}"))
+	var ca string
+	n.eventually("the scrape's CA", func() (bool, any) {
+		ca = system.kubectl("get", "configmap", config[1], "-o", "jsonpath={.data."+strings.ReplaceAll(config[2], ".", `\.`)+"}")
+		return ca != "", ca
+	})
+	return rest.TLSClientConfig{ServerName: config[0], CAData: []byte(ca)}
 }
 
 // serviceMonitor returns the URL that the chart's ServiceMonitor names, and its token.

@@ -27,6 +27,31 @@ metadata:
   annotations: {kubernetes.io/service-account.name: {{ $name }}-metrics}
   {{- include "ragauge.monitoringMetadata" . | nindent 2 }}
 ---
+# The operator makes its CA at its first start, and then puts it here.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ $name }}-ca
+  {{- include "ragauge.monitoringMetadata" . | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}-ca
+  {{- include "ragauge.monitoringMetadata" . | nindent 2 }}
+rules:
+- {apiGroups: [""], resources: [configmaps], resourceNames: [{{ $name }}-ca], verbs: [get, patch]}
+- {apiGroups: [monitoring.coreos.com], resources: [servicemonitors], resourceNames: [{{ $name }}], verbs: [get, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ $name }}-ca
+  {{- include "ragauge.monitoringMetadata" . | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-ca}
+subjects:
+- {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}}
+---
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
@@ -41,8 +66,10 @@ spec:
   endpoints:
   - port: metrics
     scheme: https
-    # The operator makes its CA at its first start, so the chart cannot know it.
-    tlsConfig: {insecureSkipVerify: true}
+    tlsConfig:
+      serverName: {{ $name }}.{{ .Release.Namespace }}.svc
+      ca:
+        configMap: {name: {{ $name }}-ca, key: ca.crt}
     authorization:
       credentials: {name: {{ $name }}-metrics, key: token}
     interval: {{ .Values.monitoring.serviceMonitor.interval }}

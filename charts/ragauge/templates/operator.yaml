@@ -58,6 +58,9 @@ spec:
         {{- with .Values.podDefaults }}
         - {{ printf "--pod-defaults=%s" (toJson .) | toJson }}
         {{- end }}
+        {{- if .Values.monitoring.serviceMonitor.enabled }}
+        - --service-monitor={{ .Values.monitoring.namespace | default .Release.Namespace }}/{{ $name }}
+        {{- end }}
         {{- if .Values.flagger.enabled }}
         - --hook-addr=:8082
         {{- end }}
