@@ -7,6 +7,8 @@ VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || 
 IMAGE ?= localhost/ragauge
 ARCH ?= $(shell go env GOARCH)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+DIST ?= dist
+BUILDFLAGS ?= -trimpath
 LDFLAGS = -s -w -X ragauge.dev/ragauge/internal/version.release=$(VERSION)
 
 CONTROLLER_GEN := go tool -modfile=hack/tools/go.mod controller-gen
@@ -16,10 +18,10 @@ KUBE_LINTER := go tool -modfile=hack/kubelint/go.mod kube-linter
 # Lists the files, committed or new, that Git does not ignore.
 FILES := git ls-files --cached --others --exclude-standard
 
-.PHONY: help build image demo-image generate verify test e2e soak lint bench demo demo-down dist
+.PHONY: help build image demo-image generate verify test e2e e2e-controllers soak lint bench demo demo-down dist
 
 help: ## List the targets.
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-16s %s\n", $$1, $$2}' Makefile
 
 build: ## Build bin/ragauge.
 	go build -ldflags '$(LDFLAGS)' -o bin/ragauge ./cmd/ragauge
@@ -54,6 +56,9 @@ test: ## Run every test but the end-to-end ones.
 e2e: build image demo-image ## Run the end-to-end tests on a throw-away cluster (root on Debian 12). RUN=regexp picks some.
 	VERSION=$(VERSION) hack/e2e -test.run '$(RUN)'
 
+e2e-controllers: build image demo-image ## Follow the guides for Argo, Flagger and Flux with their real controllers, which it first builds.
+	CONTROLLERS=1 VERSION=$(VERSION) hack/e2e -test.run '$(or $(RUN),^TestWith)' -test.timeout 60m
+
 soak: build image demo-image ## Run the long fault and scale tests on a throw-away cluster. RUN=regexp picks some.
 	SOAK=1 VERSION=$(VERSION) hack/e2e -test.run '$(or $(RUN),Soak)' -test.timeout 60m
 
@@ -77,4 +82,4 @@ demo-down: ## Delete the demo's cluster.
 	@hack/demo/run down
 
 dist: ## Build a release in dist/ for PLATFORMS.
-	VERSION=$(VERSION) IMAGE=$(IMAGE) LDFLAGS='$(LDFLAGS)' PLATFORMS='$(PLATFORMS)' hack/dist
+	DIST='$(DIST)' VERSION=$(VERSION) IMAGE=$(IMAGE) BUILDFLAGS='$(BUILDFLAGS)' LDFLAGS='$(LDFLAGS)' PLATFORMS='$(PLATFORMS)' hack/dist

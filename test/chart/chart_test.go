@@ -94,21 +94,3 @@ func TestBadValuesAreRefused(t *testing.T) {
 		}
 	}
 }
-
-func TestValuesInTheManualRender(t *testing.T) {
-	for _, name := range []string{"install.md", "alerts.md"} {
-		page, err := os.ReadFile(filepath.Join(testkit.Root(t), "docs", name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		examples := regexp.MustCompile("(?s)```yaml\n((?:image|alerts):.*?)```").FindAllSubmatch(page, -1)
-		if len(examples) == 0 {
-			t.Errorf("%s has no example of values", name)
-		}
-		for _, example := range examples {
-			if render(t, string(example[1]))["Deployment/ragauge"] == nil {
-				t.Errorf("no operator with:\n%s", example[1])
-			}
-		}
-	}
-}

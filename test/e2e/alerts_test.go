@@ -22,11 +22,12 @@ import (
 
 func TestDriftAlertFiresAndResolves(t *testing.T) {
 	t.Parallel()
+	scrapeConfigs := newNamespace(t).scrapeConfigs()
 	c := startCranfield(t)
 	c.dataset("blind", "tier: Blind, "+cranfieldFiles)
 	pushed := monitoring.StartAlertmanager(t, pushAddress)
-	ruled := monitoring.StartAlertmanager(t, monitoring.FreeAddress(t, "127.0.0.1"))
-	prometheus := monitoring.StartPrometheus(t, c.scrapeConfigs(), chartFile(t, "prometheus-rules.yaml"), ruled)
+	ruled := monitoring.StartAlertmanager(t, testkit.FreeAddress(t))
+	prometheus := monitoring.StartPrometheus(t, scrapeConfigs, chartFile(t, "prometheus-rules.yaml"), ruled)
 	driftAlert := func(alertmanager monitoring.Alertmanager, want int) (alerts []monitoring.Alert) {
 		t.Helper()
 		c.eventually("the drift alert to come or go", func() (bool, any) {

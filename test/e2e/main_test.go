@@ -7,7 +7,6 @@
 package e2e
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -20,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"ragauge.dev/ragauge/internal/remote"
+	"ragauge.dev/ragauge/test/manual"
 )
 
 const operatorNamespace = "ragauge-system"
@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-	os.Exit(m.Run())
+	os.Exit(manual.Main(m, ".", manual.Cluster, manual.Controllers))
 }
 
 func setUp() error {
@@ -53,11 +53,17 @@ func setUp() error {
 	if cluster, err = remote.NewCluster(restConfig, operatorNamespace); err != nil {
 		return err
 	}
-	if err := cmp.Or(run(serviceMonitorCRD, "kubectl", "apply", "-f", "-").err(),
-		run(serviceMonitorCRD, "kubectl", "wait", "-f", "-", "--for", "condition=Established").err()); err != nil {
+	if err := installCRDs(`"$(hack/tool prometheus-crds)"/*_{servicemonitors,prometheusrules}.yaml`); err != nil {
 		return err
 	}
 	return installChart()
+}
+
+// installCRDs takes a pattern of files for the shell.
+func installCRDs(files string) error {
+	return shell(`printf -- '--filename=%s\n' ` + files + ` | xargs kubectl apply --server-side
+		established() { kubectl get crds -o 'jsonpath={range .items[*]}={.status.conditions[?(@.type=="Established")].status}{"\n"}{end}'; }
+		while [[ $(established | sort -u) != =True ]]; do sleep 0.2; done`).err()
 }
 
 // testImage holds the chart's values for the image that the cluster was given.

@@ -14,11 +14,6 @@ import (
 	"ragauge.dev/ragauge/api/v1alpha1"
 )
 
-// The cluster has no Prometheus Operator, so the chart's ServiceMonitor needs a kind to be of.
-const serviceMonitorCRD = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: servicemonitors.monitoring.coreos.com},
-  spec: {group: monitoring.coreos.com, scope: Namespaced, names: {kind: ServiceMonitor, plural: servicemonitors},
-    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`
-
 // getMetrics takes a whole URL, and a token or none.
 func (n namespace) getMetrics(url, token string) (status int, body string, err error) {
 	n.Helper()

@@ -40,6 +40,9 @@ func (n namespace) userIn(group string) user {
 	})
 }
 
+// admin may do anything, and has this namespace as the default.
+func (n namespace) admin() user { return n.userWith(func(*clientcmdapi.AuthInfo) {}) }
+
 func (n namespace) userWith(change func(*clientcmdapi.AuthInfo)) user {
 	n.Helper()
 	config, err := clientcmd.LoadFromFile(os.Getenv("KUBECONFIG"))

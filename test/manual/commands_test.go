@@ -14,6 +14,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"ragauge.dev/ragauge/internal/cli"
+	"ragauge.dev/ragauge/test/manual"
 )
 
 // usageMarks drops the notation of a usage line, such as (RUN | --gate GATE), which is not shell.
@@ -21,22 +22,22 @@ var usageMarks = strings.NewReplacer("(", "", ")", "", "|", "")
 
 func TestCommandsFitTheCommandTreeAndTheMakefile(t *testing.T) {
 	makefile := string(readFile(t, "Makefile"))
-	for _, p := range allPages(t) {
+	for _, p := range manual.Pages(t) {
 		check := func(script string, whole bool) {
-			for _, words := range callsIn(parseShell(t, p, script)) {
+			for _, words := range callsIn(manual.ParseShell(t, script)) {
 				if args, ok := ragaugeArgs(words); ok {
 					if err := checkCommand(args, whole); err != nil {
-						t.Errorf("%s: %s: %v", p.path, strings.Join(words, " "), err)
+						t.Errorf("%s: %s: %v", p.Path, strings.Join(words, " "), err)
 					}
 				} else if len(words) > 1 && words[0] == "make" && !strings.Contains(makefile, "\n"+words[1]+":") {
-					t.Errorf("%s: the Makefile has no target %s", p.path, words[1])
+					t.Errorf("%s: the Makefile has no target %s", p.Path, words[1])
 				}
 			}
 		}
-		for _, script := range p.code("sh") {
+		for _, script := range p.Code("sh") {
 			check(script, true)
 		}
-		for _, span := range p.spans {
+		for _, span := range p.Spans {
 			if strings.HasPrefix(span, "ragauge ") || strings.HasPrefix(span, "kubectl ragauge ") || strings.HasPrefix(span, "make ") {
 				check(usageMarks.Replace(span), false)
 			}
@@ -50,13 +51,13 @@ func TestFlagsNamedInSentencesExist(t *testing.T) {
 		command.InitDefaultHelpFlag()
 		command.Flags().VisitAll(func(flag *pflag.Flag) { known["--"+flag.Name] = true })
 	})
-	for _, p := range allPages(t) {
-		for _, span := range p.spans {
+	for _, p := range manual.Pages(t) {
+		for _, span := range p.Spans {
 			flag, _, _ := strings.Cut(strings.ReplaceAll(span, "=", " "), " ")
 			// A flag of another program is shown with that program somewhere on the page.
-			shown := slices.ContainsFunc(p.code("sh"), func(script string) bool { return strings.Contains(script, flag) })
+			shown := slices.ContainsFunc(p.Code("sh"), func(script string) bool { return strings.Contains(script, flag) })
 			if strings.HasPrefix(flag, "--") && !known[flag] && !shown {
-				t.Errorf("%s: no command has the flag %s", p.path, flag)
+				t.Errorf("%s: no command has the flag %s", p.Path, flag)
 			}
 		}
 	}
@@ -123,15 +124,6 @@ func ragaugeArgs(words []string) ([]string, bool) {
 	return nil, false
 }
 
-func parseShell(t *testing.T, p page, script string) *syntax.File {
-	t.Helper()
-	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(script), p.path)
-	if err != nil {
-		t.Fatalf("%v, in:\n%s", err, script)
-	}
-	return file
-}
-
 // callsIn lists the words of every simple command, as they are written but for their outer quotes.
 func callsIn(node syntax.Node) [][]string {
 	var calls [][]string
@@ -139,17 +131,11 @@ func callsIn(node syntax.Node) [][]string {
 		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
 			var words []string
 			for _, word := range call.Args {
-				words = append(words, strings.Trim(printShell(word), `"'`))
+				words = append(words, strings.Trim(manual.PrintShell(word), `"'`))
 			}
 			calls = append(calls, words)
 		}
 		return true
 	})
 	return calls
-}
-
-func printShell(node syntax.Node) string {
-	var text strings.Builder
-	_ = syntax.NewPrinter().Print(&text, node) // a Builder takes every write
-	return text.String()
 }

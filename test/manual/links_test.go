@@ -11,40 +11,41 @@ import (
 	"testing"
 
 	"ragauge.dev/ragauge/internal/testkit"
+	"ragauge.dev/ragauge/test/manual"
 )
 
 func TestLinksResolveAndTheReadmeLeadsToEveryPage(t *testing.T) {
-	checkout, pages := os.DirFS(testkit.Root(t)), allPages(t)
+	checkout, pages := os.DirFS(testkit.Root(t)), manual.Pages(t)
 	anchors, listed := map[string][]string{}, map[string]bool{"README.md": true}
 	for _, p := range pages {
-		for _, heading := range p.headings {
-			anchors[p.path] = append(anchors[p.path], anchorOf(heading))
+		for _, heading := range p.Headings {
+			anchors[p.Path] = append(anchors[p.Path], anchorOf(heading))
 		}
 	}
 	for _, p := range pages {
-		for _, link := range p.links {
+		for _, link := range p.Links {
 			to, err := url.Parse(link)
 			if err != nil {
-				t.Fatalf("%s: %v", p.path, err)
+				t.Fatalf("%s: %v", p.Path, err)
 			}
 			if to.IsAbs() {
 				continue
 			}
-			file := p.path
+			file := p.Path
 			if to.Path != "" {
-				file = path.Join(path.Dir(p.path), to.Path)
+				file = path.Join(path.Dir(p.Path), to.Path)
 			}
 			if _, err := fs.Stat(checkout, file); err != nil {
-				t.Errorf("%s: the link %s names no file", p.path, link)
+				t.Errorf("%s: the link %s names no file", p.Path, link)
 			} else if to.Fragment != "" && !slices.Contains(anchors[file], to.Fragment) {
-				t.Errorf("%s: the link %s names no heading", p.path, link)
+				t.Errorf("%s: the link %s names no heading", p.Path, link)
 			}
-			listed[file] = listed[file] || p.path == "README.md"
+			listed[file] = listed[file] || p.Path == "README.md"
 		}
 	}
 	for _, p := range pages {
-		if !listed[p.path] {
-			t.Errorf("README.md does not link to %s", p.path)
+		if !listed[p.Path] {
+			t.Errorf("README.md does not link to %s", p.Path)
 		}
 	}
 }
@@ -60,11 +61,11 @@ var checkoutPath = regexp.MustCompile(`(?:^|\s)(?:\./)?((?:api|charts|cmd|config
 
 func TestPathsInTheCheckoutExist(t *testing.T) {
 	checkout := os.DirFS(testkit.Root(t))
-	for _, p := range allPages(t) {
-		for _, code := range slices.Concat(p.spans, p.code("sh")) {
+	for _, p := range manual.Pages(t) {
+		for _, code := range slices.Concat(p.Spans, p.Code("sh")) {
 			for _, match := range checkoutPath.FindAllStringSubmatch(code, -1) {
 				if found, _ := fs.Glob(checkout, strings.TrimRight(match[1], "./")); len(found) == 0 {
-					t.Errorf("%s: there is no %s", p.path, match[1])
+					t.Errorf("%s: there is no %s", p.Path, match[1])
 				}
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -31,17 +30,6 @@ func Program(tb testing.TB, names ...string) string {
 	return ""
 }
 
-// FreeAddress returns an address on the host that nothing listens on.
-func FreeAddress(tb testing.TB, host string) string {
-	tb.Helper()
-	listener, err := net.Listen("tcp", net.JoinHostPort(host, "0"))
-	if err != nil {
-		tb.Fatal(err)
-	}
-	defer listener.Close()
-	return listener.Addr().String()
-}
-
 // Serve runs a program until the test ends, and waits for a URL of it to answer 200. A failed test shows the program's output.
 func Serve(tb testing.TB, readyURL, program string, args ...string) {
 	tb.Helper()
@@ -54,18 +42,28 @@ func Serve(tb testing.TB, readyURL, program string, args ...string) {
 	if err := command.Start(); err != nil {
 		tb.Fatal(err)
 	}
+	ended := make(chan struct{})
+	go func() {
+		_, _ = command.Wait(), log.Close()
+		close(ended)
+	}()
 	tb.Cleanup(func() {
-		_, _, _ = command.Process.Kill(), command.Wait(), log.Close()
+		_ = command.Process.Kill()
+		<-ended
 		if output, _ := os.ReadFile(log.Name()); tb.Failed() {
 			tb.Logf("%s wrote:\n%s", program, output[max(0, len(output)-2000):])
 		}
 	})
-	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
+	for deadline := time.After(patience); ; {
 		if _, err = Get(readyURL); err == nil {
 			return
 		}
-		if time.Now().After(deadline) {
+		select {
+		case <-ended:
+			tb.Fatalf("%s ended: %v", program, command.ProcessState)
+		case <-deadline:
 			tb.Fatalf("%s did not start: %v", program, err)
+		case <-time.After(50 * time.Millisecond):
 		}
 	}
 }

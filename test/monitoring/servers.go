@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"testing"
 	"time"
+
+	"ragauge.dev/ragauge/internal/testkit"
 )
 
 // Alertmanager is the address of a running Alertmanager.
@@ -15,7 +17,10 @@ type Alertmanager string
 type Alert struct {
 	Labels, Annotations map[string]string
 	StartsAt, EndsAt    time.Time
-	Status              struct{ State string }
+	Status              struct {
+		State      string
+		SilencedBy []string
+	}
 }
 
 // StartAlertmanager runs an Alertmanager that notifies nobody.
@@ -66,7 +71,7 @@ type Prometheus string
 // StartPrometheus runs the given scrape_configs every second and sends the alerts of a rule file to an Alertmanager.
 func StartPrometheus(tb testing.TB, scrapeConfigs, ruleFile string, alertmanager Alertmanager) Prometheus {
 	tb.Helper()
-	address := FreeAddress(tb, "127.0.0.1")
+	address := testkit.FreeAddress(tb)
 	config := writeConfig(tb, fmt.Sprintf(`
 global: {scrape_interval: 1s, evaluation_interval: 1s}
 rule_files: [%q]

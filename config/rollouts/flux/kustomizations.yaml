@@ -8,6 +8,7 @@ spec:
   sourceRef: {kind: GitRepository, name: flux-system}
   path: ./search/staging
   interval: 10m
+  retryInterval: 1m # how soon a run that failed, and passes when run again, is seen
   prune: true
   timeout: 45m # covers the rollout and the run
   healthChecks:
