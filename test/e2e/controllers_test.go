@@ -98,37 +98,6 @@ func TestWithFlagger(t *testing.T) {
 	serves("Succeeded", hotfix)
 }
 
-// Argo's executor does not build from its module, so the test creates the run that the controller hands to the executor's pod.
-func TestWithArgoWorkflows(t *testing.T) {
-	const page = "rollouts/argo-workflows.md"
-	m := newTeam(t, "argo-workflows")
-	bin := m.programs("argo-workflows", "manifests/base/crds/full/argoproj*.yaml")
-	m.kubectl("create", "configmap", "workflow-controller-configmap")
-	m.control("http://127.0.0.1:6060/healthz", "LEADER_ELECTION_DISABLE=true DEFAULT_REQUEUE_TIME=1s "+bin+
-		"/workflow-controller --kubeconfig "+m.kubeconfig+" --namespaced --executor-image "+m.images+"/argoexec:dev")
-	m.start()
-	m.sh("kubectl apply -f config/rollouts/flux/base/search.yaml")
-	m.sh(m.block(page, "kubectl apply"))
-
-	for i, verdict := range []string{"Passed", "Failed"} {
-		revision := []string{good, dropped}[i]
-		m.apply(`{apiVersion: argoproj.io/v1alpha1, kind: Workflow, metadata: {name: %s}, spec: {serviceAccountName: ragauge-waiter, entrypoint: main,
-  arguments: {parameters: [{name: tag, value: %[1]s}]}, templates: [{name: main, steps: %s}]}}`, revision, m.asJSON(m.block(page, "templateRef")))
-		var step struct{ Resource struct{ Manifest string } }
-		m.eventually("the executor's pod", func() (bool, any) {
-			template := m.kubectl("get", "pods", "-l", "workflows.argoproj.io/workflow="+revision,
-				"-o", `jsonpath={.items[*].spec.initContainers[0].env[?(@.name=="ARGO_TEMPLATE")].value}`)
-			return json.Unmarshal([]byte(template), &step) == nil, m.kubectl("get", "workflows")
-		})
-		m.exits(0, run(step.Resource.Manifest, "kubectl", "create", "-n", m.name, "-f", "-", "--as", "system:serviceaccount:"+m.name+":ragauge-waiter"))
-		// The run is made before its revision is deployed, and has to wait for it.
-		ofRevision := fmt.Sprintf("{.items[?(@.spec.revision==%q)].status.", revision)
-		m.shows("evalruns", ofRevision+"phase}", "Pending")
-		m.kubectl("set", "image", "deployment/search", "search="+m.images+"/search:"+revision)
-		m.shows("evalruns", ofRevision+"verdict}", verdict)
-	}
-}
-
 // flux runs the source and kustomize controllers, and returns their namespace.
 func (m team) flux() namespace {
 	m.Helper()
@@ -264,4 +233,36 @@ func TestWithKubectlAlone(t *testing.T) {
 		m.exits(0, run("", "kubectl", "apply", "--server-side", "-f", m.dist+"install.yaml"))
 		namespace{t, operatorNamespace}.kubectl("rollout", "status", "deploy/ragauge")
 	}, func() { m.exits(0, run("", "kubectl", "delete", "-f", m.dist+"install.yaml")) })
+}
+
+// This comes last, since Argo CD would be slow to read its large CRDs.
+// Argo's executor does not build from its module, so the test creates the run that the controller hands to the executor's pod.
+func TestWithArgoWorkflows(t *testing.T) {
+	const page = "rollouts/argo-workflows.md"
+	m := newTeam(t, "argo-workflows")
+	bin := m.programs("argo-workflows", "manifests/base/crds/full/argoproj*.yaml")
+	m.kubectl("create", "configmap", "workflow-controller-configmap")
+	m.control("http://127.0.0.1:6060/healthz", "LEADER_ELECTION_DISABLE=true DEFAULT_REQUEUE_TIME=1s "+bin+
+		"/workflow-controller --kubeconfig "+m.kubeconfig+" --namespaced --executor-image "+m.images+"/argoexec:dev")
+	m.start()
+	m.sh("kubectl apply -f config/rollouts/flux/base/search.yaml")
+	m.sh(m.block(page, "kubectl apply"))
+
+	for i, verdict := range []string{"Passed", "Failed"} {
+		revision := []string{good, dropped}[i]
+		m.apply(`{apiVersion: argoproj.io/v1alpha1, kind: Workflow, metadata: {name: %s}, spec: {serviceAccountName: ragauge-waiter, entrypoint: main,
+  arguments: {parameters: [{name: tag, value: %[1]s}]}, templates: [{name: main, steps: %s}]}}`, revision, m.asJSON(m.block(page, "templateRef")))
+		var step struct{ Resource struct{ Manifest string } }
+		m.eventually("the executor's pod", func() (bool, any) {
+			template := m.kubectl("get", "pods", "-l", "workflows.argoproj.io/workflow="+revision,
+				"-o", `jsonpath={.items[*].spec.initContainers[0].env[?(@.name=="ARGO_TEMPLATE")].value}`)
+			return json.Unmarshal([]byte(template), &step) == nil, m.kubectl("get", "workflows")
+		})
+		m.exits(0, run(step.Resource.Manifest, "kubectl", "create", "-n", m.name, "-f", "-", "--as", "system:serviceaccount:"+m.name+":ragauge-waiter"))
+		// The run is made before its revision is deployed, and has to wait for it.
+		ofRevision := fmt.Sprintf("{.items[?(@.spec.revision==%q)].status.", revision)
+		m.shows("evalruns", ofRevision+"phase}", "Pending")
+		m.kubectl("set", "image", "deployment/search", "search="+m.images+"/search:"+revision)
+		m.shows("evalruns", ofRevision+"verdict}", verdict)
+	}
 }
