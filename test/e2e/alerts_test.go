@@ -86,6 +86,7 @@ func TestDriftAlertFiresAndResolves(t *testing.T) {
 // scrapeConfigs prepares for a plain Prometheus as the manual says, and returns its job.
 func (n namespace) scrapeConfigs() string {
 	n.Helper()
+	n.gate("any", "rules: [{metric: hit@5, min: 0.1}]") // the operator makes its accounts only where it has work
 	n.awaitAccount()
 	n.kubectl("create", "serviceaccount", "prometheus")
 	ca := filepath.Join(n.TempDir(), "ca.crt")
