@@ -98,9 +98,14 @@ func TestADamagedSheetIsRefusedAndNotReadInPart(t *testing.T) {
 	if err = errors.Join(writeErr, err); err != nil {
 		t.Fatal(err)
 	}
-	for name, damage := range map[string]func(string) string{
-		"cut short":   func(part string) string { return strings.Split(part, `<row r="3"`)[0] },
-		"a stray '&'": func(part string) string { return strings.Replace(part, "second", "a & b", 1) },
+	for want, damage := range map[string]func(string) string{
+		"sheet1.xml: XML syntax error on line 2: unexpected EOF": func(part string) string { return strings.Split(part, `<row r="3"`)[0] },
+		"sheet1.xml: XML syntax error on line 2: invalid character entity": func(part string) string {
+			return strings.Replace(part, "second", "a & b", 1)
+		},
+		"sheet1.xml needs 8 shared texts": func(part string) string {
+			return strings.Replace(part, "</row></sheetData>", `</row><row r="5"><c r="A5" t="s"><v>7</v></c></row></sheetData>`, 1)
+		},
 	} {
 		parts := fstest.MapFS{}
 		for _, file := range archive.File {
@@ -112,8 +117,8 @@ func TestADamagedSheetIsRefusedAndNotReadInPart(t *testing.T) {
 		if err := errors.Join(err, writer.AddFS(parts), writer.Close()); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := Read(one("a.xlsx", damaged.String()), discard); err == nil || !strings.Contains(err.Error(), "sheet1.xml: XML syntax error") {
-			t.Errorf("%s: got %v", name, err)
+		if _, err := Read(one("a.xlsx", damaged.String()), discard); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %s, got %v", want, err)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"cmp"
-	"encoding/xml"
 	"fmt"
 	"iter"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
-	"golang.org/x/sync/errgroup"
 
 	"ragauge.dev/ragauge/internal/dataset/text"
 )
@@ -72,25 +70,6 @@ func readWorkbook(r *text.Reader, options Options) (table *Table, err error) {
 	})
 	table.Notes = notes
 	return table, nil
-}
-
-// checkSheets looks for broken XML, at which the library ends a sheet without an error. It works beside the caller until wait.
-func checkSheets(book *excelize.File) (wait func() error) {
-	var checks errgroup.Group
-	book.Pkg.Range(func(name, part any) bool {
-		if data, _ := part.([]byte); strings.HasSuffix(fmt.Sprint(name), ".xml") && bytes.Contains(data, []byte("sheetData")) {
-			decoder := xml.NewDecoder(bytes.NewReader(data))
-			decoder.CharsetReader = book.CharsetReader
-			checks.Go(func() error {
-				if err := decoder.Decode(&struct{}{}); err != nil {
-					return damaged(fmt.Errorf("%s: %w", name, err))
-				}
-				return nil
-			})
-		}
-		return true
-	})
-	return checks.Wait
 }
 
 // nameDatesLanguage leaves alone the formats that name one already, or whose AM and PM it would change.
