@@ -27,10 +27,8 @@ func (m *meter) settle(ctx context.Context, receipt Receipt) error {
 	}
 	outcome := receipt.Outcome
 	if h.Call != nil {
-		if outcome.Lost {
-			if outcome.Spent, outcome.Unmetered = h.Call.Likely, true; capped {
-				outcome.Spent = h.Call.Most
-			}
+		if outcome.Lost && capped {
+			outcome.Spent = h.Call.Most
 		}
 		settlement.Usage = usageOf(outcome)
 		if outcome.Reply != nil {
@@ -86,9 +84,14 @@ func (m *meter) abandon(ctx context.Context, gone func(worker string) bool) erro
 	var receipts []Receipt
 	m.mu.Lock()
 	for _, h := range m.open {
-		if gone(h.Worker) {
-			receipts = append(receipts, Receipt{Worker: h.Worker, Serial: h.Serial, Outcome: llm.Outcome{Lost: true}})
+		if !gone(h.Worker) {
+			continue
 		}
+		receipt := Receipt{Worker: h.Worker, Serial: h.Serial}
+		if h.Call != nil {
+			receipt.Outcome = h.Call.Lost()
+		}
+		receipts = append(receipts, receipt)
 	}
 	m.mu.Unlock()
 	var errs []error

@@ -70,7 +70,7 @@ func TestUnderABudgetALostReplyCountsAtItsMost(t *testing.T) {
 	}))
 	call := &llm.Call{Most: llm.Spend{InputTokens: 600}, Likely: llm.Spend{InputTokens: 100}}
 	permit, err := attempt.Admit(t.Context(), engine.Claim{Worker: "w", Serial: 1, Judge: call})
-	if err := errors.Join(err, attempt.Settle(t.Context(), engine.Receipt{Worker: "w", Serial: 1, Outcome: llm.Outcome{Lost: true}})); err != nil || !permit.Granted {
+	if err := errors.Join(err, attempt.Settle(t.Context(), engine.Receipt{Worker: "w", Serial: 1, Outcome: call.Lost()})); err != nil || !permit.Granted {
 		t.Fatalf("%+v, %v", permit, err)
 	}
 	if permit, _ := attempt.Admit(t.Context(), engine.Claim{Worker: "w", Serial: 2, Judge: call}); permit.Granted {

@@ -23,6 +23,9 @@ type Call struct {
 	Likely Spend `json:"likely"`
 }
 
+// Lost is the outcome of a call whose reply never came.
+func (c *Call) Lost() Outcome { return Outcome{Spent: c.Likely, Unmetered: true, Lost: true} }
+
 // Spend is tokens and their cost.
 type Spend struct {
 	InputTokens  int64   `json:"in,omitempty"`

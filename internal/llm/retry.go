@@ -54,7 +54,7 @@ func (e *endpoint) perform(ctx context.Context, op operation) error {
 		}
 		outcome, trouble := op.send(ctx)
 		if trouble != nil && trouble.lost {
-			outcome.Spent, outcome.Unmetered, outcome.Lost = call.Likely, true, true
+			outcome = call.Lost()
 		}
 		var pause time.Duration
 		var ending error
