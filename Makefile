@@ -57,7 +57,7 @@ e2e: build image demo-image ## Run the end-to-end tests on a throw-away cluster 
 	VERSION=$(VERSION) hack/e2e -test.run '$(RUN)'
 
 e2e-controllers: build image demo-image ## Follow the guides for Argo, Flagger and Flux with their real controllers, which it first builds.
-	CONTROLLERS=1 VERSION=$(VERSION) hack/e2e -test.run '$(or $(RUN),^TestWith)' -test.timeout 60m
+	CONTROLLERS=1 VERSION=$(VERSION) hack/e2e -test.run '$(or $(RUN),^TestWith[A-Z])' -test.timeout 60m
 
 soak: build image demo-image ## Run the long fault and scale tests on a throw-away cluster. RUN=regexp picks some.
 	SOAK=1 VERSION=$(VERSION) hack/e2e -test.run '$(or $(RUN),Soak)' -test.timeout 60m

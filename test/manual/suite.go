@@ -21,7 +21,7 @@ type Suite struct {
 var (
 	Laptop      = Suite{Target: "make test"}
 	Cluster     = Suite{Target: "make e2e"}
-	Controllers = Suite{Target: "make e2e-controllers", pattern: "^TestWith"}
+	Controllers = Suite{Target: "make e2e-controllers", pattern: "^TestWith[A-Z]"}
 )
 
 var (
