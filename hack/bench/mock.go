@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -76,6 +77,10 @@ func (m *mock) relayTo(model *realModel) {
 
 func (m *mock) relay(r *http.Request, model *realModel, body []byte) ([]byte, error) {
 	reply, tokens, err := model.ask(r.Context(), body)
+	if err != nil && r.Context().Err() != nil {
+		// As a cancellation it would pass for the user's interrupt, and go unreported.
+		err = errors.New("the tool stopped waiting for the model, so a reply went uncounted; raise the tool's timeout")
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.seen.replyTokens += tokens

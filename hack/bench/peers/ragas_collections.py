@@ -12,7 +12,7 @@ from ragas.metrics.collections import AnswerRelevancy, ContextRecall, Faithfulne
 
 async def main() -> None:
     job = read_job()
-    client = AsyncOpenAI()
+    client = AsyncOpenAI(timeout=None)  # A real model may be slow, and the benchmark has its own limit.
     cache = DiskCacheBackend() if job.cache else None
     llm = llm_factory(job.model, client=client, cache=cache)
     faithfulness, recall = Faithfulness(llm=llm), ContextRecall(llm=llm)
