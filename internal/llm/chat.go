@@ -57,6 +57,8 @@ type Chat struct {
 	api     *openai.Client
 	// learned holds the quirks that earlier calls ran into.
 	learned atomic.Uint32
+	// window is the context size that Ollama last gave, in tokens.
+	window atomic.Int64
 }
 
 // NewChat checks the model's settings and reads its keys. It makes no call.
@@ -179,7 +181,7 @@ func (c *chatCall) send(ctx context.Context) (Outcome, *problem) {
 		Confidence: confidences(got.tokens, c.request.ConfidenceOf), Unpinned: string(sent["temperature"]) != "0",
 	}
 	outcome := c.bill(got)
-	if trouble := c.inspect(got, limit, fixed); trouble != nil {
+	if trouble := c.inspect(ctx, got, limit, fixed); trouble != nil {
 		return outcome, trouble
 	}
 	if err := c.accept(); err != nil {
@@ -221,8 +223,8 @@ func (c *chatCall) adapt(trouble *problem, x *exchange, sent fields) *problem {
 }
 
 // inspect finds the replies that arrived well and still must not be read.
-func (c *chatCall) inspect(got completion, limit int, fixed bool) *problem {
-	finish := strings.ToLower(got.finish)
+func (c *chatCall) inspect(ctx context.Context, got completion, limit int, fixed bool) *problem {
+	finish, overflow := strings.ToLower(got.finish), c.overflow(ctx, got)
 	switch {
 	case strings.HasPrefix(finish, "content_filter"):
 		return &problem{message: "the provider's content filter blocked the reply"}
@@ -230,10 +232,8 @@ func (c *chatCall) inspect(got completion, limit int, fixed bool) *problem {
 		return &problem{message: "the model refused: " + c.quote(got.refusal)}
 	case finish == "insufficient_system_resource" || finish == "error":
 		return &problem{action: actionRetry, message: "the provider broke off the reply: " + finish}
-	case wasCut(c.prompt, got.usage.input):
-		return &problem{cause: ErrTooLong, message: fmt.Sprintf(
-			"the server read %d tokens of a prompt of about %d, so it cut the prompt; raise its context size (in Ollama, OLLAMA_CONTEXT_LENGTH)",
-			got.usage.input, c.prompt.likely)}
+	case overflow != "":
+		return &problem{cause: ErrTooLong, message: overflow}
 	case finish != "length" && finish != "max_tokens":
 		return nil
 	case fixed || c.raises == maxRaises:
@@ -256,20 +256,4 @@ func (c *chatCall) askAgain(cause error) *problem {
 	c.quirks |= needsSchema
 	c.correction = fmt.Sprintf("\n\nReply %d was not usable: %s. Send only the JSON object, complete.", c.reasks, why)
 	return &problem{action: actionResend}
-}
-
-// wasCut reports whether a server dropped part of the prompt without saying so, as Ollama does.
-func wasCut(prompt size, reported int) bool {
-	const smallestWindow, slack = 512, 2
-	if reported <= 0 {
-		return false
-	}
-	for window := 2048; window <= reported+slack; window *= 2 {
-		if reported <= window && prompt.likely > window {
-			return true
-		}
-	}
-	// A tiny count for a modest prompt is a gateway's placeholder: no window is that small.
-	plausible := reported >= smallestWindow-slack || prompt.least > 4*smallestWindow
-	return plausible && reported < prompt.least*9/10
 }

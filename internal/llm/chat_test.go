@@ -84,12 +84,35 @@ func TestAPromptThatTheServerCutFailsItsCase(t *testing.T) {
 	for _, tc := range []struct {
 		words, reported int
 		want            string
-	}{{9000, 4000, "fail"}, {4300, 4096, "fail"}, {9000, 50, "fail"}, {4300, 4400, "ok"}, {4000, 4096, "ok"}, {600, 10, "ok"}, {9000, 0, "ok"}} {
+	}{{9000, 4000, "fail"}, {4300, 4096, "fail"}, {9000, 50, "fail"}, {4300, 2050, "fail"}, {2100, 2050, "ok"}, {4300, 4400, "ok"}, {4000, 4096, "ok"}, {600, 10, "ok"}, {9000, 0, "ok"}} {
 		p := inTurn(t, said(goodText, "stop", fmt.Sprintf(`,"usage":{"prompt_tokens":%d,"completion_tokens":5}`, tc.reported)))
 		request := labelRequest()
 		request.User = strings.Repeat("word ", tc.words)
 		_, err := newChat(t, p.model(), llm.Unmetered{}).Ask(t.Context(), request)
 		equal(t, fmt.Sprint(tc), tc.want, ending(err))
+	}
+}
+
+func TestOllamaIsAskedWhetherACallFitted(t *testing.T) {
+	for _, tc := range []struct {
+		window, input, output, looks int
+		want                         string
+	}{
+		{4096, 4096, 5, 2, "fail"}, {3000, 3000, 5, 2, "fail"}, {4096, 3900, 300, 2, "fail"},
+		{4096, 3900, 100, 1, "ok"}, {8192, 4096, 5, 1, "ok"}, {0, 3900, 300, 2, "ok"},
+	} {
+		p := newProvider(t, func(request seen, _ int) response {
+			if request.url == "/api/ps" {
+				return response{status: 200, body: fmt.Sprintf(`{"models":[{"name":"other","context_length":9},{"name":"test:latest","context_length":%d}]}`, tc.window)}
+			}
+			return said(goodText, "stop", fmt.Sprintf(`,"system_fingerprint":"fp_ollama","usage":{"prompt_tokens":%d,"completion_tokens":%d}`, tc.input, tc.output))
+		})
+		chat := newChat(t, p.model(), llm.Unmetered{})
+		for range 2 {
+			_, err := chat.Ask(t.Context(), labelRequest())
+			equal(t, fmt.Sprint(tc), tc.want, ending(err))
+		}
+		equal(t, fmt.Sprint(tc, " requests"), 2+tc.looks, len(p.seen))
 	}
 }
 

@@ -19,8 +19,10 @@ type completion struct {
 	text, refusal, finish string
 	// thought says that the model reasoned before it answered.
 	thought bool
-	tokens  []openai.LogProb
-	usage   usage
+	// fromOllama goes by the reply, since Ollama may listen on any port.
+	fromOllama bool
+	tokens     []openai.LogProb
+	usage      usage
 }
 
 func (c *Chat) complete(ctx context.Context, x *exchange, stream bool, messages []openai.ChatCompletionMessage) (completion, error) {
@@ -45,7 +47,7 @@ func (c *Chat) complete(ctx context.Context, x *exchange, stream bool, messages 
 		got.tokens = choice.LogProbs.Content
 	}
 	got.thought = got.text == "" || choice.Message.ReasoningContent != "" || strings.Contains(got.text, "<think>")
-	got.usage = usageOf(response.Usage)
+	got.usage, got.fromOllama = usageOf(response.Usage), response.SystemFingerprint == "fp_ollama"
 	got.usage.addVendorCounts(x.body)
 	return got, nil
 }
