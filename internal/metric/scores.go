@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"iter"
 	"math"
+	"strings"
 )
 
 // Scores is one case's scores, packed into about a quarter of their size, since a table holds them for every case.
@@ -67,6 +68,21 @@ func (s Scores) Bytes() []byte { return []byte(s.packed) }
 
 // ScoresFrom takes back what Bytes gave.
 func ScoresFrom(stored []byte) Scores { return Scores{string(stored)} }
+
+// Shelf keeps the scores of many cases side by side. A table is read once for each metric, and with scores scattered over
+// the heap most of that time is spent waiting for memory.
+type Shelf struct{ block strings.Builder }
+
+// Put is ScoresFrom, into the shelf's memory.
+func (s *Shelf) Put(stored []byte) Scores {
+	if s.block.Cap()-s.block.Len() < len(stored) {
+		s.block.Reset()
+		s.block.Grow(64 << 10)
+	}
+	start := s.block.Len()
+	s.block.Write(stored)
+	return Scores{s.block.String()[start:]}
+}
 
 func (s Scores) tags() string {
 	if s.packed == "" {

@@ -19,9 +19,11 @@ func TestPackedScoresReadBackBitForBit(t *testing.T) {
 		return Score{Value: values.Draw(t, "value"), Pair: pair, State: State(rapid.IntRange(0, 3).Draw(t, "state"))}
 	})
 	same := func(a, b Score) bool { return a == b && math.Signbit(a.Value) == math.Signbit(b.Value) }
+	var shelf Shelf
 	rapid.Check(t, func(t *rapid.T) {
 		want := rapid.SliceOfN(score, 0, 300).Draw(t, "scores")
-		row := Row{Scores: ScoresFrom(Pack(want...).Bytes())}
+		row := Row{Scores: shelf.Put(ScoresFrom(Pack(want...).Bytes()).Bytes())}
+		shelf.Put(make([]byte, rapid.IntRange(0, 100_000).Draw(t, "next")))
 		if got := row.Scores.AppendTo(nil); !row.Scored() || !slices.EqualFunc(got, want, same) {
 			t.Fatalf("got %v", got)
 		}

@@ -78,10 +78,14 @@ func (p *Pair) mover(leads []string) func(before, after metric.Row) string {
 	a, b := p.before.scores, p.after.scores
 	// A run that measures more, or has another judge, finds other causes in the same answers.
 	byCause := metric.SeesAll(a, b) && metric.SeesAll(b, a)
-	var definitions []metric.Definition
+	type lead struct {
+		metric.Definition
+		inA, inB int
+	}
+	var compared []lead
 	for _, d := range p.Differences {
 		if slices.Contains(leads, d.Metric) {
-			definitions = append(definitions, metric.Describe(d.Metric))
+			compared = append(compared, lead{metric.Describe(d.Metric), a.Column(d.Metric), b.Column(d.Metric)})
 		}
 	}
 	ways, same := map[bool]string{true: better, false: worse}, metric.SameCase(a, b)
@@ -90,8 +94,8 @@ func (p *Pair) mover(leads []string) func(before, after metric.Row) string {
 		if byCause && known && (before.Cause == "") != (after.Cause == "") && same(before, after) {
 			return ways[after.Cause == ""]
 		}
-		for _, d := range definitions {
-			then, now := before.Scores.At(a.Column(d.Name)), after.Scores.At(b.Column(d.Name))
+		for _, d := range compared {
+			then, now := before.Scores.At(d.inA), after.Scores.At(d.inB)
 			paired := then.State == metric.Scored && now.State == metric.Scored && then.Pair == now.Pair
 			if paired && math.Abs(now.Value-then.Value) > (d.Max-d.Min)/2 {
 				return ways[now.Value > then.Value != d.LowerIsBetter]

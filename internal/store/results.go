@@ -142,6 +142,7 @@ func (sc *Scope) Table(ctx context.Context, record *Record, metrics []string) (*
 	expected := record.Result.Cases.Scored + record.Result.Cases.Failed
 	table.Rows = slices.Grow(table.Rows, expected)
 	positions, words := slices.Grow([]int(nil), expected), interner{}
+	var shelf metric.Shelf
 	err := each(sc.store.read(ctx), func(row scanner) error {
 		var r metric.Row
 		var position int
@@ -150,10 +151,10 @@ func (sc *Scope) Table(ctx context.Context, record *Record, metrics []string) (*
 		if err := row.Scan(&position, &r.ID, &r.Category, &r.Cluster, &r.Draft, &scores, &cause); err != nil {
 			return err
 		}
-		r.Category, r.Cause, r.Scores = words.intern(r.Category), metric.Cause(words.intern(cause)), metric.ScoresFrom(scores)
 		if len(columns) < len(record.Plan.Metrics) {
-			r.Scores = r.Scores.Only(columns)
+			scores = metric.ScoresFrom(scores).Only(columns).Bytes()
 		}
+		r.Category, r.Cause, r.Scores = words.intern(r.Category), metric.Cause(words.intern(cause)), shelf.Put(scores)
 		table.Rows, positions = append(table.Rows, r), append(positions, position)
 		return nil
 	}, `SELECT r.position, c.case_id, c.category, c.cluster, c.draft, r.scores, r.cause
