@@ -3,7 +3,7 @@
 from typing import Any
 
 from deepeval import evaluate
-from deepeval.evaluate import AsyncConfig, CacheConfig, DisplayConfig
+from deepeval.evaluate import AsyncConfig, CacheConfig, DisplayConfig, ErrorConfig
 from deepeval.metrics import AnswerRelevancyMetric, ContextualRecallMetric, FaithfulnessMetric
 from deepeval.models import OpenAIModel
 from deepeval.test_case import LLMTestCase
@@ -26,6 +26,8 @@ def main() -> None:
         async_config=AsyncConfig(max_concurrent=job.concurrency),
         display_config=DisplayConfig(show_indicator=False, print_results=False, inspect_after_run=False),
         cache_config=CacheConfig(write_cache=job.cache, use_cache=job.cache),
+        # One endless reply of a real model would end the count. With the mock, a missing score fails the check.
+        error_config=ErrorConfig(ignore_errors=True),
     )
     by_name = [{data.name: data.score for data in test.metrics_data} for test in result.test_results]
     write_scores([[scores[metric.__name__] for metric in metrics] for scores in by_name])
