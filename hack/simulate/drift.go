@@ -48,7 +48,7 @@ type series struct {
 	baselineMeans []float64
 	// plain says that tonight's sample is more than maxDrop under the baseline's mean.
 	plain bool
-	// scored counts tonight's cases.
+	// scored counts the cases that the judge read tonight.
 	scored int
 }
 
@@ -70,11 +70,11 @@ func newSeries(w watch, random *rand.Rand) *series {
 // night makes one run and returns the state of drift after it.
 func (s *series) night() v1alpha1.Drift {
 	s.in.Scores = s.newRun()
-	decision, scored := s.decide(s.in)
+	decision, reach := s.decide(s.in)
 	if decision.MovesDrift {
 		s.in.Watch.Before, s.in.Watch.Memory = decision.Drift, decision.Memory
 	}
-	s.scored, s.plain = scored, false
+	s.scored, s.plain = reach.OfJudge().All, false
 	for m, before := range s.baselineMeans {
 		s.plain = s.plain || before-meanOf(s.in.Scores, m, s.in.Sample.Size) > maxDrop
 	}
@@ -174,7 +174,7 @@ func driftTable(effort float64, seed uint64) table {
 	t := table{
 		title: "Drift, with maxDrop 0.05 (the plain rule in brackets)",
 		header: []string{
-			"Schedule", "False alerts a year", "Unconfirmed a year", "10 points: same night", "5 points: median nights", "Extra cases on quiet nights",
+			"Schedule", "False alerts a year", "Unconfirmed a year", "10 points: same night", "5 points: median nights", "Extra judged cases on quiet nights",
 		},
 	}
 	for i, w := range watches {

@@ -82,9 +82,9 @@ func sampled(s sampling, margin float64, trials int, random *rand.Rand) (differs
 		in.Spec = &v1alpha1.QualityGateSpec{Rules: []v1alpha1.Rule{rule}}
 		onWhole, _ := w.decide(in)
 		in.Sample = &v1alpha1.Sample{Size: s.size}
-		onSample, scored := w.decide(in)
+		onSample, reach := w.decide(in)
 		differs.add(onSample.Verdict != onWhole.Verdict)
-		cases += float64(scored) / float64(trials)
+		cases += float64(reach.OfJudge().All) / float64(trials)
 	}
 	return differs, cases
 }

@@ -39,8 +39,8 @@ func TestReleaseGatesMeetTheirTargets(t *testing.T) {
 	}
 }
 
-func TestAWrittenErrorRuleKeepsTheRiskOfAnyOther(t *testing.T) {
-	if passed, _ := erring(11, 200, true, 500, newRandom(1, 0)); passed.value() > 0.02 {
+func TestTheBuiltInErrorRuleKeepsTheRiskOfAnyOther(t *testing.T) {
+	if passed, _, _ := erring(1000, 11, 100, 500, newRandom(1, 0)); passed.value() > 0.02 {
 		t.Errorf("1.1%% of errors pass %v of the time", passed)
 	}
 }

@@ -122,13 +122,13 @@ func (w *world) baseline() *gate.Baseline {
 	return &gate.Baseline{Run: "baseline", Scores: &kept}
 }
 
-// decide does what the engine does: score, ask the gate, and go on while it says so. It also returns the cases scored.
-func (w *world) decide(in gate.Input) (gate.Decision, int) {
+// decide does what the engine does: score, ask the gate, and go on while it says so. It also returns how far it went.
+func (w *world) decide(in gate.Input) (gate.Decision, gate.Reach) {
 	for reach := gate.Start(in); ; {
 		w.score(reach.All)
 		decision := gate.Decide(in, reach)
 		if decision.Next == nil {
-			return decision, reach.All
+			return decision, reach
 		}
 		reach = *decision.Next
 	}

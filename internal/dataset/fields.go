@@ -39,13 +39,14 @@ const (
 	FieldRelevanceIDs
 	FieldReferenceDocs
 	FieldReferenceContexts
+	FieldError
 )
 
 var fieldNames = [...]string{
 	"query", "answer", "contexts", "retrieved_ids or contexts", "reference_ids, relevance_map, reference_docs or reference_contexts",
 	"reference_answer", "history", "latency_ms", "first_token_ms", "usage", "usage.cost", "facets", "expected_tools", "tools", "tool_calls",
 	"retrieved_ids", "context_ids", "clicked_ids", "feedback", "kind (ambiguous or unanswerable)", "labels", "created_at",
-	"reference_ids or relevance_map", "reference_docs", "reference_contexts",
+	"reference_ids or relevance_map", "reference_docs", "reference_contexts", "error",
 }
 
 // Has reports whether every one of the wanted fields is in the set.
@@ -101,5 +102,6 @@ func (o *Output) fields() Fields {
 		when(o.Usage != nil && o.Usage.Cost != nil, FieldCost) |
 		when(o.ToolCalls != nil, FieldToolCalls) |
 		when(o.ClickedIDs != nil, FieldClicks) |
-		when(o.Feedback != "", FieldFeedback)
+		when(o.Feedback != "", FieldFeedback) |
+		when(o.Error != "", FieldError)
 }

@@ -146,7 +146,7 @@ func TestACategoryRuleTopsUpTheSampleWithoutSkewingTheRest(t *testing.T) {
 	}
 }
 
-func TestARunSaysHowManyCasesItsSampledBaselineLeftOut(t *testing.T) {
+func TestASampledRunCanBeTheBaseline(t *testing.T) {
 	w := newWorld(t, false, standin.Options{})
 	set := w.dataset("support", 600, "")
 	w.run(w.request("first", set, withoutJudge, withSample(200), withRules(v1alpha1.Rule{Metric: "hit@5", Min: new(0.5)})))
@@ -154,7 +154,22 @@ func TestARunSaysHowManyCasesItsSampledBaselineLeftOut(t *testing.T) {
 		t.Fatal(err)
 	}
 	ended := w.run(w.request("second", set, withoutJudge, withSample(200), withRules(v1alpha1.Rule{Metric: "hit@5", MaxDrop: new(0.05)})))
-	if hit := ended.Metrics[0]; ended.Cases.Total != 200 || ended.Cases.Available != 600 || hit.Baseline == nil || *hit.Baseline != 1 {
+	if hit := ended.Metrics[0]; ended.Cases.Total != 450 || ended.Cases.Available != 600 || hit.Baseline == nil || *hit.Baseline != 1 {
 		t.Errorf("cases %+v, metric %+v", ended.Cases, hit)
+	}
+}
+
+func TestTheJudgeRestsWhileASampleProvesItsErrorRate(t *testing.T) {
+	w := newWorld(t, false, standin.Options{})
+	request := w.request("release", w.dataset("support", 1000, ""), withSample(200), withRules(v1alpha1.Rule{Metric: "faithfulness", Min: new(0.8)}))
+	ended := w.run(request)
+	w.expect(ended, v1alpha1.VerdictPassed, v1alpha1.ReasonPassed)
+	if judged := w.judge.Stats().Calls; w.asked.Load() != 450 || judged != 2*200 || ended.Rules[0].Cases != 200 || ended.Rules[1].Cases != 450 {
+		t.Errorf("%d questions and %d judge calls for %+v", w.asked.Load(), judged, ended.Rules)
+	}
+
+	capped := w.request("capped", request.Dataset, withRules(), func(r *engine.Request) { r.Spec.Sample = &v1alpha1.Sample{Size: 200, Max: 200} })
+	if w.expect(w.run(capped), v1alpha1.VerdictInconclusive, v1alpha1.ReasonGateUnsatisfiable); w.asked.Load() != 450 {
+		t.Error("a run that could never pass asked the target")
 	}
 }

@@ -60,7 +60,6 @@ func (c *conductor) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	c.input = c.against.input(c)
-	c.input.Available = c.drawn.available
 	c.drawn.keep(gate.Panel(c.input))
 	if !c.live {
 		c.reach, c.fresh, c.audited = *record.Plan.Reach, record.Plan.Fresh, true
@@ -124,6 +123,7 @@ func (c *conductor) scoreOwn(ctx context.Context, covered []int) error {
 	a.result.Cases.Total = len(covered)
 	own := a.passes[ownPass]
 	a.mu.Unlock()
+	c.spareJudge(own, covered)
 	if err := c.score(ctx, own, &c.drawn, covered); err != nil {
 		return err
 	}
@@ -141,7 +141,23 @@ func (c *conductor) scoreOwn(ctx context.Context, covered []int) error {
 	if err != nil {
 		return err
 	}
+	c.spareJudge(fresh, covered)
 	return c.score(ctx, fresh, &c.drawn, covered)
+}
+
+// spareJudge marks the covered rows that no rule of the judge's reads.
+func (c *conductor) spareJudge(p *pass, covered []int) {
+	if c.reach.Judged == 0 {
+		return
+	}
+	judged := c.reach.OfJudge().Covers(c.drawn.table.Rows)
+	c.attempt.mu.Lock()
+	defer c.attempt.mu.Unlock()
+	for _, row := range covered {
+		if _, found := slices.BinarySearch(judged, row); !found {
+			p.outcomes[c.drawn.positions[row]].unjudged = true
+		}
+	}
 }
 
 // score has a pass cover the given rows of a draw, and fills the draw's table from it.

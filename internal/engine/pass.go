@@ -45,7 +45,7 @@ type pass struct {
 // outcome holds no scores: the store has them, and only a look at the gate needs them.
 type outcome struct {
 	done bool
-	// unjudged marks a case outside judge.maxCases.
+	// unjudged marks a case outside the judged sample.
 	unjudged bool
 }
 

@@ -50,7 +50,7 @@ type Task struct {
 	Answers []byte `json:"answers,omitempty"`
 	// Ask says that missing answers are to be asked of the target.
 	Ask bool `json:"ask,omitempty"`
-	// Judge is false for a case outside judge.maxCases.
+	// Judge is false for a case outside the judged sample.
 	Judge bool `json:"judge,omitempty"`
 	// Salt goes into the cache key, to get past replies from earlier runs.
 	Salt string `json:"salt,omitempty"`

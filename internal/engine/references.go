@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"ragauge.dev/ragauge/api/v1alpha1"
+	"ragauge.dev/ragauge/internal/dataset"
 	"ragauge.dev/ragauge/internal/gate"
 	"ragauge.dev/ragauge/internal/metric"
 	"ragauge.dev/ragauge/internal/result"
@@ -134,6 +135,9 @@ func (r *references) input(c *conductor) gate.Input {
 	in := gate.Input{
 		Spec: c.request.gateSpec(), Dataset: record.Dataset.Name, Tier: record.Dataset.Tier, Sample: c.request.Spec.Sample,
 		Scores: c.drawn.table, Founding: a.coordinator.options.Cluster, LatestPass: r.latestPass,
+	}
+	if target := c.request.Spec.Target; !target.Asked() && (target == nil || target.Replay == nil) {
+		in.Errorless = !a.snapshot.Summary.Fields.Has(dataset.FieldError)
 	}
 	if a.snapshot.Blind {
 		in.Tier = v1alpha1.TierBlind // blindness sticks to the snapshot

@@ -115,6 +115,11 @@ func (in Input) sampled(size, most int) Input {
 	return in
 }
 
+func (in Input) errorless() Input {
+	in.Errorless = true
+	return in
+}
+
 func atLeast(name string, threshold float64) rule { return rule{Metric: name, Min: &threshold} }
 func atMost(name string, threshold float64) rule  { return rule{Metric: name, Max: &threshold} }
 func maxDrop(name string, threshold float64) rule { return rule{Metric: name, MaxDrop: &threshold} }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -42,7 +43,10 @@ func Decide(in Input, reach Reach) Decision {
 	decision.Founds = in.foundsRules() && enough && !slices.ContainsFunc(trials, func(t *trial) bool {
 		return !t.result.Drift && !t.result.WarnOnly && t.result.Verdict != passed
 	})
-	decision.Next = l.next(l.openScopes(&decision, trials, !enough && lost <= scored))
+	judgeDone := enough && !slices.ContainsFunc(trials, func(t *trial) bool {
+		return t.scope.judged && !t.result.WarnOnly && (t.goOn || t.result.Verdict == inconclusive)
+	})
+	decision.Next = l.next(l.openScopes(&decision, trials, !enough && lost <= scored), judgeDone)
 	decision.Notes = append(decision.Notes, l.remarks(&decision)...)
 	return decision
 }
@@ -98,10 +102,10 @@ func (d *Decision) report(trials []*trial) {
 	}
 }
 
-// openScopes lists the scopes of which more cases could change the verdict, or the state of drift.
+// openScopes lists the scopes of which more cases could change the verdict, or the state of drift. It may repeat one.
 func (l *look) openScopes(decision *Decision, trials []*trial, tooFew bool) []*scope {
 	var scopes []*scope
-	if all := l.scope(""); tooFew && all.canGrow && decision.Reason != v1alpha1.ReasonRuleBroken {
+	if all := l.scope(selection{judged: true}); tooFew && all.canGrow && decision.Reason != v1alpha1.ReasonRuleBroken {
 		scopes = append(scopes, all)
 	}
 	// A drift rule that is Failed and still wants cases may yet recover, so it settles nothing.
@@ -111,13 +115,20 @@ func (l *look) openScopes(decision *Decision, trials []*trial, tooFew bool) []*s
 			runFailed, driftFound = true, driftFound || t.result.Drift
 		}
 	}
+	// Proving the error rate takes hundreds of calls, which a run that cannot pass is spared.
+	cannotPass := slices.ContainsFunc(trials, func(t *trial) bool { return t.result.Verdict != passed && !t.result.WarnOnly && !t.goOn })
 	for _, t := range trials {
-		moot := t.result.WarnOnly || driftFound || runFailed && !t.result.Drift
-		if t.goOn && !moot && !slices.Contains(scopes, t.scope) {
-			scopes = append(scopes, t.scope)
+		moot := t.result.WarnOnly || driftFound || runFailed && !t.result.Drift || cannotPass && t.onlyUnproved()
+		if t.goOn && !moot {
+			scopes = append(scopes, t.scope, cmp.Or(t.paired, t.scope))
 		}
 	}
 	return scopes
+}
+
+// onlyUnproved reports whether this is a rule on errors that has seen none.
+func (t *trial) onlyUnproved() bool {
+	return t.result.Metric == metric.ErrorRate && t.result.Value != nil && *t.result.Value == 0
 }
 
 // remarks are the notes on the run as a whole.
@@ -132,11 +143,11 @@ func (l *look) remarks(decision *Decision) []string {
 	if l.Watch == nil && len(driftRules(l.Spec)) > 0 {
 		notes = append(notes, "the gate's drift rules apply only to a schedule's own runs, and this is not one")
 	}
-	if l.represented() < 1 {
-		notes = append(notes, fmt.Sprintf("the sample cannot go past the baseline's %s, of %d; set a run of the whole set as the baseline",
-			cases(len(l.Scores.Rows)), l.Available))
+	if l.reach.Judged > 0 {
+		notes = append(notes, fmt.Sprintf("the judge's rules were settled on %s; the other %d served rules that need no judge",
+			cases(l.reach.Judged), l.reach.All-l.reach.Judged))
 	}
-	if all := l.scope(""); all.counted < all.pool {
+	if all := l.scope(selection{}); all.counted < all.pool {
 		notes = append(notes, fmt.Sprintf("the gate does not count the drafts, %d of %s", all.pool-all.counted, cases(all.pool)))
 	}
 	return append(notes, l.dropsSinceLatestPass()...)

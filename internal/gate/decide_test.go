@@ -170,7 +170,7 @@ func TestFounding(t *testing.T) {
 			t.Errorf("%s: %s, founds %v, on %d cases, notes %q", test.name, got.Verdict, got.Founds, reach.All, got.Notes)
 		}
 	}
-	floorsOnly := hits(faith, 1000, 1000).under(rules[0]).sampled(100, 0).with(func(in *Input) { in.Founding = true })
+	floorsOnly := hits(faith, 1000, 1000).under(rules[0]).sampled(100, 0).errorless().with(func(in *Input) { in.Founding = true })
 	if got, reach := follow(floorsOnly); got.Founds || reach.All != 100 {
 		t.Errorf("a gate that compares nothing: founds %v, on %d cases", got.Founds, reach.All)
 	}

@@ -28,7 +28,8 @@ func watching(sample *v1alpha1.Sample, rules ...rule) *series {
 
 func (s *series) run(r run) (Decision, Reach) {
 	watch := s.watch
-	decision, reach := follow(Input{Spec: &s.spec, Sample: s.sample, Scores: r.Table, Watch: &watch})
+	// A capped sample could not prove a target's error rate, so its answers are on file.
+	decision, reach := follow(Input{Spec: &s.spec, Sample: s.sample, Scores: r.Table, Watch: &watch, Errorless: s.sample != nil && s.sample.Max > 0})
 	if decision.MovesDrift {
 		s.watch.Before, s.watch.Memory = decision.Drift, decision.Memory
 		if s.watch.Baseline == nil {
@@ -107,7 +108,7 @@ func TestDrift(t *testing.T) {
 			s := watching(test.sample, maxDrop(faith, 0.05))
 			for i, want := range test.nights {
 				got, reach := s.run(want.run)
-				if got.Drift != want.drift || got.Verdict != want.verdict || got.MovesDrift == want.still || want.cases > 0 && reach.All != want.cases {
+				if got.Drift != want.drift || got.Verdict != want.verdict || got.MovesDrift == want.still || want.cases > 0 && reach.OfJudge().All != want.cases {
 					t.Fatalf("night %d: %s, %s, moves %v, on %d cases (%s); want %s, %s",
 						i+1, got.Drift, got.Verdict, got.MovesDrift, reach.All, got.Message, want.drift, want.verdict)
 				}

@@ -19,7 +19,7 @@ type readings struct {
 	positions []int
 	values    []float64
 	failed    []int
-	// unjudged counts the rows that judge.maxCases left out.
+	// unjudged counts the rows outside the judged sample.
 	unjudged int
 }
 

@@ -2,6 +2,8 @@
 package gate
 
 import (
+	"cmp"
+
 	"ragauge.dev/ragauge/api/v1alpha1"
 	"ragauge.dev/ragauge/internal/metric"
 )
@@ -17,8 +19,8 @@ type Input struct {
 	// Scores has a row for every case that the run may draw, in the run's seeded order.
 	// Rows outside the current Reach are ignored, whether they have scores or not.
 	Scores *metric.Table
-	// Available counts the rows before Panel cut them; 0 means that it cut none.
-	Available int
+	// Errorless says that every answer is on file and none is an error, so error_rate is known for the whole set.
+	Errorless bool
 
 	// Baseline serves maxDrop and maxRise; nil when there is none.
 	Baseline *Baseline
@@ -57,24 +59,43 @@ type Watch struct {
 
 // Reach is how far a run has gone: the first All rows, and the first so many rows of each category that a rule names.
 // Rules over all cases read only the first All rows, so that a top-up does not skew them.
+// The cases of a sampled baseline are topped up like a category, under sharedKey.
 type Reach struct {
 	All        int            `json:"all"`
 	Categories map[string]int `json:"categories,omitempty"`
+	// Judged is what All was when the judge's work ended; the rows after that serve rules that need no judge. It is 0 until then.
+	Judged int `json:"judged,omitempty"`
 	// Look counts the decisions made before this one.
 	Look int `json:"look"`
+}
+
+// sharedKey, alone or before a category, is no category's name.
+const sharedKey = "\x00"
+
+// OfJudge is the part of the reach that the judge reads.
+func (r Reach) OfJudge() Reach {
+	r.All = cmp.Or(r.Judged, r.All)
+	return r
 }
 
 // Covers lists, in order, the positions of the rows within reach.
 func (r Reach) Covers(rows []metric.Row) []int {
 	positions := make([]int, 0, min(r.All, len(rows)))
 	seen := make(map[string]int, len(r.Categories))
+	toppedUp := func(key string) bool {
+		wanted, named := r.Categories[key]
+		if named {
+			seen[key]++
+		}
+		return named && seen[key] <= wanted
+	}
 	for position := range rows {
 		row := &rows[position]
-		wanted, named := r.Categories[row.Category]
-		if named {
-			seen[row.Category]++
-		}
-		if position < r.All || named && seen[row.Category] <= wanted {
+		// Every top-up has to count the row, so none is skipped.
+		wanted := toppedUp(row.Category)
+		wanted = row.Shared && toppedUp(sharedKey) || wanted
+		wanted = row.Shared && row.Category != "" && toppedUp(sharedKey+row.Category) || wanted
+		if position < r.All || wanted {
 			positions = append(positions, position)
 		}
 	}

@@ -11,20 +11,36 @@ type look struct {
 	reach    Reach
 	covered  []int
 	clusters []int32
-	scopes   map[string]*scope
+	scopes   map[selection]*scope
 	aligned  map[*metric.Table][]int32
 }
 
 func newLook(in Input, reach Reach) *look {
 	return &look{
 		Input: in, reach: reach, covered: reach.Covers(in.Scores.Rows), clusters: Clusters(in.Scores.Rows),
-		scopes: map[string]*scope{}, aligned: map[*metric.Table][]int32{},
+		scopes: map[selection]*scope{}, aligned: map[*metric.Table][]int32{},
 	}
 }
 
-// scope is the cases that a rule reads: all, or those of one category.
-type scope struct {
+// selection says which cases a rule reads. The zero value is all of them.
+type selection struct {
 	category string
+	judged   bool
+	// shared leaves only the cases that a sampled baseline has too.
+	shared bool
+}
+
+// topUp is the selection's key in Reach.Categories, or empty for all cases.
+func (s selection) topUp() string {
+	if s.shared {
+		return sharedKey + s.category
+	}
+	return s.category
+}
+
+// scope is the cases of a selection.
+type scope struct {
+	selection
 	// positions are the rows that count: within reach, scored, and no drafts.
 	positions []int
 	// reached and pool count the rows within reach and in all; counted is pool without drafts.
@@ -34,21 +50,25 @@ type scope struct {
 	looks   int
 }
 
-func (l *look) scope(category string) *scope {
-	if known, ok := l.scopes[category]; ok {
+func (l *look) scope(of selection) *scope {
+	if known, ok := l.scopes[of]; ok {
 		return known
 	}
-	s := &scope{category: category}
+	s, category, reach := &scope{selection: of}, of.category, l.reach
+	if of.judged {
+		reach = reach.OfJudge()
+	}
+	toppedUp := reach.Categories[of.topUp()]
 	if category == "" {
 		s.positions = make([]int, 0, len(l.covered))
 	}
 	for position := range l.Scores.Rows {
 		row := &l.Scores.Rows[position]
-		if category != "" && row.Category != category {
+		if category != "" && row.Category != category || of.shared && !row.Shared {
 			continue
 		}
 		s.pool++
-		within := position < l.reach.All || category != "" && s.pool <= l.reach.Categories[category]
+		within := position < reach.All || s.pool <= toppedUp
 		if within {
 			s.reached++
 		}
@@ -66,7 +86,7 @@ func (l *look) scope(category string) *scope {
 		first = max(firstTopUp, first*s.pool/max(len(l.Scores.Rows), 1))
 	}
 	s.looks = l.looks(first, s.pool)
-	l.scopes[category] = s
+	l.scopes[of] = s
 	return s
 }
 

@@ -92,8 +92,9 @@ type comparison struct {
 	// obstacle says why the two cannot be compared; the other fields are then unset, but for canGrow.
 	obstacle string
 	before   float64
-	// pairs is nil for an unpaired comparison.
+	// pairs and their scope are nil for an unpaired comparison.
 	pairs *pairs
+	scope *scope
 }
 
 // incomparable says why two runs' scores on a metric cannot be compared at all, or is empty.
@@ -114,8 +115,12 @@ func (l *look) compare(baseline *Baseline, name string, s *scope, now *readings)
 	if l.unpaired() {
 		return compareUnpaired(baseline.Scores, name, s, now)
 	}
-	p := pair(baseline.Scores, l.Scores, l.partners(baseline.Scores), name, s.positions, l.clusters)
-	c := comparison{evidence: weigh(&p.readings, s, p.skipped, p.change), pairs: p}
+	partners := l.partners(baseline.Scores)
+	if l.topsUpShared() && overlapOf(baseline, partners) == aSample {
+		s = l.scope(selection{category: s.category, judged: s.judged, shared: true})
+	}
+	p := pair(baseline.Scores, l.Scores, partners, name, s.positions, l.clusters)
+	c := comparison{evidence: weigh(&p.readings, s, p.skipped, p.change), pairs: p, scope: s}
 	share, compared := p.share()/l.pairable(baseline), len(p.values)+len(p.failed)
 	switch {
 	case exceeds(minPaired, share):

@@ -3,11 +3,13 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"ragauge.dev/ragauge/api/v1alpha1"
 	"ragauge.dev/ragauge/internal/metric"
+	"ragauge.dev/ragauge/internal/stats"
 )
 
 // Precheck reports, before anything is spent, a gate that this dataset and sample can never satisfy.
@@ -30,7 +32,7 @@ func Precheck(in Input) error {
 	if err := in.checkSize(len(in.Scores.Rows)-drafts, drafts); err != nil {
 		return err
 	}
-	problems := []error{in.checkBaselineFile()}
+	problems := []error{in.checkBaselineFile(), in.checkErrorRate()}
 	for _, category := range categoriesOf(binding(in.ownRules())) {
 		switch count := counts[category]; {
 		case count == 0:
@@ -57,6 +59,24 @@ func (in Input) checkSize(counted, drafts int) error {
 		return fmt.Errorf("the gate needs %s and the dataset has %d; add cases%s", cases(needed), counted, fix)
 	case in.limit() < needed:
 		return fmt.Errorf("the gate needs %s and sample.max is %d; raise it%s", cases(needed), in.limit(), fix)
+	}
+	return nil
+}
+
+// checkErrorRate finds a sample.max under which even a target that never fails could not be shown to meet its rule.
+func (in Input) checkErrorRate() error {
+	in.Founding, in.Watch = false, nil // a first run ignores the cap, and its user should hear now of what stops the second
+	size, all := in.limit(), len(in.Scores.Rows)
+	if in.Errorless || size == all {
+		return nil
+	}
+	tail := riskAt(evidence{looks: in.looks(in.firstSize(), all)}, 1).within
+	least := stats.Of(stats.Sample{Values: make([]float64, size)}, stats.Unit).WholeSet(tail, float64(size)/float64(all)).High
+	for _, rule := range binding(slices.Concat(in.Spec.Rules, in.builtInRules())) {
+		if rule.Metric == metric.ErrorRate && rule.Category == "" && rule.Max != nil && exceeds(least, *rule.Max) {
+			return fmt.Errorf("sample.max is %d, too few to show that error_rate is at most %g even if no case fails; "+
+				"raise it (the extra cases are not judged), or give the gate the rule {metric: error_rate, max: %g}", size, *rule.Max, math.Ceil(least*1000)/1000)
+		}
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -23,15 +24,16 @@ func TestSampleGoesOnOnlyWhileItMatters(t *testing.T) {
 		want  v1alpha1.Verdict
 		cases int
 	}{
-		{"far above the floor, with no error seen", evenly(hit, 95, 1000).under(floor).sampled(200, 0), passed, 200},
+		{"far above the floor, with no error on file", evenly(hit, 95, 1000).under(floor).sampled(200, 0).errorless(), passed, 200},
+		{"a target must also prove its error rate", evenly(hit, 95, 1000).under(floor).sampled(200, 0), passed, 450},
 		{"far below it", evenly(hit, 60, 1000).under(floor).sampled(200, 0), failed, 200},
 		{"five points above", evenly(hit, 85, 1000).under(floor).sampled(200, 0), passed, 450},
 		{"on the floor, to the whole set", evenly(hit, 80, 1000).under(floor).sampled(200, 0), passed, 1000},
 		{"never past sample.max", evenly(hit, 81, 1000).under(floor).sampled(200, 400), inconclusive, 400},
-		{"at least to minCases", evenly(hit, 100, 1000).under(floor).sampled(10, 0), passed, 100},
-		{"a warn-only rule draws nothing", evenly(hit, 80, 1000).under(warnOnly(floor)).sampled(200, 0), passed, 200},
+		{"at least to minCases", evenly(hit, 100, 1000).under(floor).sampled(10, 0).errorless(), passed, 100},
+		{"a warn-only rule draws nothing", evenly(hit, 80, 1000).under(warnOnly(floor)).sampled(200, 0).errorless(), passed, 200},
 		{"a broken rule ends the open ones", evenly(hit, 80, 1000).under(floor, atLeast(hit, 0.99)).sampled(200, 0), failed, 200},
-		{"one error makes the rate worth measuring", evenly(hit, 99, 1000).down(5, 6).under(floor).sampled(200, 0), passed, 675},
+		{"one error makes that take longer", evenly(hit, 99, 1000).down(5, 6).under(floor).sampled(200, 0), passed, 675},
 		{"and a capped run cannot pass it unproved", evenly(hit, 99, 1000).down(5, 6).under(floor).sampled(200, 200), inconclusive, 200},
 		{"nor with errors over the limit", evenly(hit, 99, 1000).down(5, 8).under(floor).sampled(200, 200), inconclusive, 200},
 		{"a gate's own error rule must be proved", evenly(hit, 99, 1000).under(atMost(metric.ErrorRate, 0.01)).sampled(200, 200), inconclusive, 200},
@@ -39,7 +41,7 @@ func TestSampleGoesOnOnlyWhileItMatters(t *testing.T) {
 		{"a judged sample decides when it is clear", evenly(faith, 95, 1000).state(200, 1000, metric.Unjudged).under(atLeast(faith, 0.8)), passed, 1000},
 		{"and is never taken for the whole set", evenly(faith, 81, 1000).state(200, 1000, metric.Unjudged).under(atLeast(faith, 0.8)), inconclusive, 1000},
 		{"nor does drawing more help it", evenly(faith, 81, 1000).state(150, 1000, metric.Unjudged).under(atLeast(faith, 0.8)).sampled(200, 0), inconclusive, 200},
-		{"an unchanged system clears maxDrop at once", evenly(hit, 80, 1000).under(maxDrop(hit, 0.05)).against(evenly(hit, 80, 1000)).sampled(200, 0), passed, 200},
+		{"an unchanged system clears maxDrop at once", evenly(hit, 80, 1000).under(maxDrop(hit, 0.05)).against(evenly(hit, 80, 1000)).sampled(200, 0).errorless(), passed, 200},
 		{"with no gate a sample stays one", Input{Scores: evenly(hit, 80, 1000).Table}.sampled(50, 0), passed, 50},
 	} {
 		got, reach := follow(test.in)
@@ -94,17 +96,67 @@ func ids(rows []metric.Row) []string {
 	return list
 }
 
+// drawn leaves the rows that the engine would draw from.
+func (in Input) drawn() Input {
+	in.Scores = &metric.Table{Metrics: in.Scores.Metrics, Rows: Panel(in)}
+	return in
+}
+
 func TestASampledBaselineIsNeverTakenForTheWholeSet(t *testing.T) {
-	for _, test := range []struct {
-		percent, rows, available int
-		want                     v1alpha1.Verdict
-	}{{81, 200, 1000, inconclusive}, {95, 200, 1000, passed}, {81, 900, 1000, passed}, {80, panelSize, 50_000, passed}} {
-		set := evenly(hit, test.percent, test.rows)
-		input := set.under(atLeast(hit, 0.8), maxDrop(hit, 0.05)).against(set).sampled(200, 0)
-		input.Available = test.available
-		if got, _ := follow(input); got.Verdict != test.want || hasNote(got, "cannot go past the baseline's") != (test.rows == 200) {
-			t.Errorf("%+v: %s: %s, notes %q", test, got.Verdict, got.Message, got.Notes)
+	// The baseline has only good cases, and most of them come late in this run's order.
+	set := evenly(hit, 75, 1000)
+	good := slices.DeleteFunc(slices.Clone(set.Rows), func(row metric.Row) bool { return row.Scores.At(0).Value == 0 })
+	base := run{&metric.Table{Metrics: set.Metrics, Rows: good[550:]}}
+	for floor, want := range map[float64]v1alpha1.Verdict{0.6: passed, 0.9: failed} {
+		got, reach := follow(set.under(atLeast(hit, floor), maxDrop(hit, 0.05)).against(base).sampled(200, 0).drawn())
+		if compared := got.Rules[1]; got.Verdict != want || compared.Verdict != passed || *compared.Baseline != 1 || reach.All > 450 {
+			t.Errorf("a floor of %g at %+v: %s; %s", floor, reach, got.Message, compared.Message)
 		}
+	}
+}
+
+func TestACategoryIsToppedUpFromASampledBaseline(t *testing.T) {
+	set := func() run { return hits(hit, 5000, 5000).category(4000, 5000, "billing") }
+	base := run{&metric.Table{Metrics: set().Metrics, Rows: slices.Concat(set().Rows[3000:3300], set().Rows[4900:])}}
+	input := set().set(4900, 5000, 0).under(in("billing", maxDrop(hit, 0.05))).against(base).sampled(100, 0).drawn()
+	got, reach := follow(input)
+	if covered := len(reach.Covers(input.Scores.Rows)); got.Verdict != failed || covered > 1000 {
+		t.Errorf("%s after %d cases: %s", got.Verdict, covered, got.Message)
+	}
+}
+
+func TestASampleProvesItsErrorRateWithoutTheJudge(t *testing.T) {
+	good := func() run { return evenly(faith, 95, 1000) }
+	sample := func(r run, most int) Input { return r.under(atLeast(faith, 0.8)).sampled(200, most) }
+	for name, test := range map[string]struct {
+		input       Input
+		want        v1alpha1.Verdict
+		all, judged int
+	}{
+		"no error":                 {sample(good(), 0), passed, 450, 200},
+		"errors past the sample":   {sample(good().down(200, 220), 0), failed, 300, 200},
+		"a file with no error":     {sample(good(), 200).errorless(), passed, 200, 200},
+		"a cap that is enough":     {sample(good(), 400), passed, 400, 200},
+		"a judged rule still open": {sample(evenly(faith, 81, 1000), 0), passed, 1000, 1000},
+	} {
+		if err := Precheck(test.input); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+		if got, reach := follow(test.input); got.Verdict != test.want || reach.All != test.all || reach.OfJudge().All != test.judged {
+			t.Errorf("%s: %s at %+v: %s", name, got.Verdict, reach, got.Message)
+		}
+	}
+}
+
+func TestACapTooLowForTheErrorRuleNamesARuleThatItCanMeet(t *testing.T) {
+	set := evenly(hit, 95, 1000)
+	first := set.under(maxDrop(hit, 0.05)).sampled(200, 200).with(func(in *Input) { in.Founding = true })
+	if err := Precheck(first); err == nil || !strings.Contains(err.Error(), "{metric: error_rate, max: 0.018}") {
+		t.Fatal(err)
+	}
+	advised := set.under(atMost(metric.ErrorRate, 0.018)).sampled(200, 200)
+	if got, _ := follow(advised); Precheck(advised) != nil || got.Verdict != passed {
+		t.Errorf("%v; %s", Precheck(advised), got.Message)
 	}
 }
 

@@ -39,6 +39,8 @@ type trial struct {
 	words  words
 
 	goOn bool
+	// paired is the scope of a paired comparison, which is narrower against a sampled baseline.
+	paired *scope
 	// blames says that a judged metric fails or alerts against a baseline.
 	blames bool
 	notes  []string
@@ -46,14 +48,17 @@ type trial struct {
 
 // open gathers a rule's scores. Where fewer than the least number are scored, the rule is decided already, and ready is false.
 func (l *look) open(rule v1alpha1.Rule, least int) (t *trial, ready bool) {
-	t = &trial{look: l, result: v1alpha1.RuleResult{Rule: rule}, scope: l.scope(rule.Category), words: wordsFor(rule)}
+	t = &trial{look: l, result: v1alpha1.RuleResult{Rule: rule}, words: wordsFor(rule)}
+	t.scope = l.scope(selection{category: rule.Category, judged: metric.Describe(rule.Metric).Judged})
 	if l.Scores.Column(rule.Metric) < 0 {
 		t.record(finding{verdict: inconclusive, message: t.words.subject + " was not measured by this run; run it again"})
 		return t, false
 	}
 	t.now = read(l.Scores, rule.Metric, t.scope.positions, l.clusters)
 	t.value = weigh(&t.now, t.scope, t.now.unjudged, func(sample stats.Sample) stats.Estimate { return stats.Of(sample, t.now.scale) })
-	t.value.fraction *= l.represented()
+	if rule.Metric == metric.ErrorRate && l.Errorless {
+		t.value.fraction = 1
+	}
 	if t.result.Cases = len(t.now.values); t.result.Cases > 0 {
 		t.result.Value = new(t.now.scale.Round(t.value.seen.Value()))
 	}
@@ -121,11 +126,6 @@ func (l *look) tryBuiltIn(rule v1alpha1.Rule) *trial {
 	}
 	b := boundsOf(rule)[0]
 	f := t.tryValue(b)
-	// Proving a rate under 1% takes hundreds of calls with no error, which would undo every sample. So a sample in which
-	// nothing failed passes, and says no more than that. After one error the rule is decided like any other.
-	if worst, _ := b.harm(t.value); rule.Metric == metric.ErrorRate && worst == 0 && f.verdict != passed {
-		f = finding{verdict: passed, message: "the target failed on none of the sample's " + cases(t.result.Cases)}
-	}
 	t.record(f)
 	if f.verdict != passed {
 		t.listWorse(&t.now, nil, b)
@@ -191,7 +191,7 @@ func (t *trial) tryFounding() finding {
 // against compares with a baseline and fills the result's figures in.
 func (t *trial) against(baseline *Baseline, b bound) (comparison, bool) {
 	c := t.compare(baseline, t.result.Metric, t.scope, &t.now)
-	if c.obstacle != "" {
+	if t.paired = c.scope; c.obstacle != "" {
 		return c, false
 	}
 	scale, interval := t.now.scale, c.seen.Interval(stats.Tail95)

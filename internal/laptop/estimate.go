@@ -44,7 +44,7 @@ func DryRun(request *engine.Request, in dataset.Input) (Estimate, error) {
 	e := Estimate{Cases: summary.Cases, Metrics: cases.Metrics}
 	if spec.Sample != nil && spec.Sample.Size < e.Cases {
 		e.Cases = spec.Sample.Size
-		e.Notes = append(e.Notes, "this is for the first sample; an undecided rule makes the run go on, and a first baseline covers the set")
+		e.Notes = append(e.Notes, "this is for the first sample; an undecided rule makes the run go on, as error_rate does for a target, and a first baseline covers the set")
 	}
 	repeats := 1
 	if spec.Target.Asked() {

@@ -13,7 +13,7 @@ const (
 	Scored        State = 1
 	// Failed: the judge or the target failed, after retries.
 	Failed State = 2
-	// Unjudged: the case lies outside the sample that judge.maxCases draws.
+	// Unjudged: the case lies outside the sample that the judge reads.
 	Unjudged State = 3
 )
 
@@ -38,7 +38,9 @@ type Row struct {
 	Cluster string
 	// Draft cases are scored and reported, and no gate counts them.
 	Draft bool
-	Cause Cause
+	// Shared marks, while a run is drawn, a case that its sampled baseline has too.
+	Shared bool
+	Cause  Cause
 	// Scores follow the table's Metrics.
 	Scores Scores
 }

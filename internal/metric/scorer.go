@@ -99,8 +99,8 @@ func (s *Scorer) Fingerprints() map[string]string {
 	return prints
 }
 
-// Score scores one case. findings is nil with no judge, or for a case outside judge.maxCases. A case on which the target failed
-// needs none, except that under judge.maxCases an empty Findings says that it lies within the sample.
+// Score scores one case. findings is nil with no judge, or for a case outside the judged sample. For one within it on which the
+// target failed, findings is empty.
 func (s *Scorer) Score(c *dataset.Case, findings *judge.Findings) Outcome {
 	sub := s.subjectOf(c, findings)
 	defer sub.release()
@@ -145,7 +145,7 @@ func (s *Scorer) read(e *entry, sub *subject) reading {
 		return notApplicable("the case lacks an input")
 	case e.normalOnly && !sub.normal():
 		return notApplicable("declining is right for this kind of question")
-	case e.Judged && sub.findings == nil && (sub.Error == "" || s.spec.Judge != nil && s.spec.Judge.MaxCases > 0):
+	case e.Judged && sub.findings == nil && (sub.Error == "" || s.spec.Judge != nil):
 		return reading{state: Unjudged, why: "the case lies outside the judged sample"}
 	case sub.Error != "" && e.Name != ErrorRate:
 		return reading{state: Failed, why: "the target failed"}

@@ -104,8 +104,6 @@ func TestJudgedMetrics(t *testing.T) {
 
 func TestCasesWithNoFindings(t *testing.T) {
 	spec, broken := &v1alpha1.RunSpec{Judge: chatJudge()}, parse(t, `{"error":"down"}`)
-	expect(t, spec, broken, nil, map[string]float64{"faithfulness": failed})
-	spec.Judge.MaxCases = 10
 	expect(t, spec, parse(t, answered+"}"), nil, map[string]float64{"faithfulness": unjudged, "exact_match": 1})
 	expect(t, spec, broken, nil, map[string]float64{"faithfulness": unjudged, "error_rate": 1})
 	expect(t, spec, broken, &judge.Findings{}, map[string]float64{"faithfulness": failed})
