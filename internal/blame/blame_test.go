@@ -48,6 +48,22 @@ func TestTheFaultIsWhatChangedRatherThanWhatIsCommon(t *testing.T) {
 	}
 }
 
+func TestCasesOutsideTheJudgedSampleAreNotTakenForGood(t *testing.T) {
+	// The judge read 20 incomplete cases and 5 missed ones; the search also missed 25 that it did not read.
+	now := run(20, 30, 200)
+	for i := 25; i < 200; i++ {
+		now.Rows[i].Scores = metric.Pack(metric.Score{State: metric.Unjudged})
+	}
+	before := run(20, 30, 200)
+	for i := 100; i < 200; i++ {
+		before.Rows[i].Cause = metric.CauseIncomplete
+	}
+	got := Assign(nil, now, before)
+	if got.Fault.Cause != metric.CauseIncomplete || got.Unjudged != 175 || *got.Causes[1].Change != 0 {
+		t.Errorf("%+v, with causes %+v", got.Fault, got.Causes)
+	}
+}
+
 func BenchmarkAssign(b *testing.B) {
 	before, now := run(30_000, 0, 100_000), run(30_000, 15_000, 100_000)
 	b.ReportAllocs()

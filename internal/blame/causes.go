@@ -40,10 +40,14 @@ type Share struct {
 type Findings struct {
 	Causes   []Share
 	BadCases int
+	// Unjudged counts the cases outside the judged sample.
+	Unjudged int
 	// Fault is nil when no case is bad and no rule is broken.
 	Fault *Fault
 
 	scores, before *metric.Table
+	// amongJudged counts causes on the cases in which any could be found.
+	amongJudged map[metric.Cause]int
 	// withBaseline yields each case that the baseline holds unchanged: its row there, and here.
 	// It is nil unless the baseline could have found the same causes.
 	withBaseline iter.Seq2[metric.Row, metric.Row]
@@ -72,10 +76,17 @@ func (r *Findings) TopCause() *v1alpha1.CauseCount {
 
 func (r *Findings) countCauses() {
 	counts := map[metric.Cause]int{}
+	r.amongJudged = map[metric.Cause]int{}
 	for _, row := range r.scores.Rows {
-		if cause := CauseOf(row); cause != "" {
+		cause := CauseOf(row)
+		if cause != "" {
 			counts[cause]++
 			r.BadCases++
+		}
+		if row.Unjudged() {
+			r.Unjudged++
+		} else if cause != "" && cause != NotScored {
+			r.amongJudged[cause]++
 		}
 	}
 	shifts := r.causeShifts()
@@ -105,7 +116,7 @@ func (r *Findings) causeShifts() map[metric.Cause]shift {
 		}
 		pairs++
 	}
-	if 2*pairs < len(r.scores.Rows) {
+	if 2*pairs < len(r.scores.Rows)-r.Unjudged {
 		return nil
 	}
 	return shifts

@@ -40,6 +40,9 @@ func (r *Findings) findFault(rules []v1alpha1.RuleResult) *Fault {
 	if rising.shift.surprise() >= clearRise {
 		return faultOf(rising.Cause, "It explains %d more cases than in the baseline.", *rising.Change)
 	}
+	if common := mostFirst(r.amongJudged); r.Unjudged > 0 && len(common) > 0 {
+		return faultOf(common[0], "It is the most common cause in the judged sample: %d of %d cases.", r.amongJudged[common[0]], len(r.scores.Rows)-r.Unjudged)
+	}
 	return faultOf(causes[0].Cause, "It is the most common cause: %d of %d bad cases.", causes[0].Cases, r.BadCases)
 }
 

@@ -44,7 +44,8 @@ func SameIDs(a, b *Table) iter.Seq2[Row, Row] {
 	}
 }
 
-// SameCase returns the test of whether two rows have the same question and expectations, for every metric that both have.
+// SameCase returns the test of whether two rows have the same question and expectations, for every metric that both have,
+// and were both judged or both not.
 func SameCase(a, b *Table) func(inA, inB Row) bool {
 	columns := make([]int, len(b.Metrics))
 	for i, name := range b.Metrics {
@@ -57,7 +58,7 @@ func SameCase(a, b *Table) func(inA, inB Row) bool {
 				return false
 			}
 		}
-		return true
+		return inA.Unjudged() == inB.Unjudged()
 	}
 }
 

@@ -51,8 +51,11 @@ func (r Row) Scored() bool { return r.Scores != Scores{} }
 // Failed reports whether the judge or the target failed on the case.
 func (r Row) Failed() bool {
 	// A target's error fails no score where no metric but error_rate applies.
-	return r.Cause == CauseSystemError || r.Scores.anyFailed()
+	return r.Cause == CauseSystemError || r.Scores.has(Failed)
 }
+
+// Unjudged reports whether the case lies outside the judged sample, so that having no cause does not make it good.
+func (r Row) Unjudged() bool { return r.Scores.has(Unjudged) }
 
 // Table is a run's scores.
 type Table struct {

@@ -158,9 +158,9 @@ func unpack(tag byte, pairBefore uint32, rest string) Score {
 	return score
 }
 
-func (s Scores) anyFailed() bool {
+func (s Scores) has(state State) bool {
 	for _, tag := range []byte(s.tags()) {
-		if State(tag&stateBits) == Failed {
+		if State(tag&stateBits) == state {
 			return true
 		}
 	}

@@ -39,6 +39,7 @@ type caseRow struct {
 	Category string       `json:"category,omitempty"`
 	Cause    metric.Cause `json:"cause,omitempty"`
 	Failed   bool         `json:"failed,omitempty"`
+	Unjudged bool         `json:"unjudged,omitempty"`
 	Hidden   string       `json:"hidden,omitempty"`
 	Badness  float32      `json:"badness"`
 	// Shortened says that the page holds only the openings of its passages.
@@ -85,8 +86,8 @@ type encodedChunk struct {
 // pageCase is a case with what the whole table says of it.
 type pageCase struct {
 	*result.Case
-	badness    float32
-	amongWorst bool
+	badness              float32
+	amongWorst, unjudged bool
 }
 
 func (r *Report) newCaseWriter(out io.Writer) *caseWriter {
@@ -107,7 +108,7 @@ func (w *caseWriter) add(c *result.Case) error {
 	entry := pageCase{Case: c}
 	// A run that is going on has new cases by now.
 	if rows := w.report.scores.Rows; w.next < len(rows) && rows[w.next].ID == c.Case.ID {
-		entry.badness, entry.amongWorst = w.badness[w.next], w.amongWorst[w.next]
+		entry.badness, entry.amongWorst, entry.unjudged = w.badness[w.next], w.amongWorst[w.next], rows[w.next].Unjudged()
 		w.next++
 	}
 	if w.chunk = append(w.chunk, entry); len(w.chunk) < chunkCases {
@@ -162,6 +163,7 @@ func (w *caseWriter) encode(chunk []pageCase) ([]byte, error) {
 		// The detail comes first, since quotes are matched against the whole passages.
 		c, detail := entry.Case, w.detail(entry.Case)
 		rows[i] = w.row(c)
+		rows[i].Unjudged = entry.unjudged
 		rows[i].Badness, rows[i].Shortened = entry.badness, !entry.amongWorst && shortenPassages(c.Case.Contexts)
 		line, err := datasetLine(c)
 		if err != nil {

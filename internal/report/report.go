@@ -39,6 +39,8 @@ type Report struct {
 	Fault *blame.Fault `json:"fault,omitempty"`
 	// BadCases counts the cases that have a cause or could not be scored.
 	BadCases int `json:"badCases"`
+	// UnjudgedCases lie outside the judged sample, where only a fault of the search or an error shows.
+	UnjudgedCases int `json:"unjudgedCases,omitempty"`
 	// Causes are ordered from the most common.
 	Causes []blame.Share `json:"causes,omitempty"`
 	// Categories are those with the most bad cases; MoreCategories counts the rest.
@@ -71,7 +73,7 @@ func Build(ctx context.Context, archive result.Archive, run string, options Opti
 		return nil, err
 	}
 	findings := blame.Assign(r.Rules, scores, before)
-	r.Causes, r.BadCases = findings.Causes, findings.BadCases
+	r.Causes, r.BadCases, r.UnjudgedCases = findings.Causes, findings.BadCases, findings.Unjudged
 	switch top := r.TopCause; {
 	case r.Phase == v1alpha1.PhaseError: // it is the set-up that needs a look, and the message says where
 	case top != nil && before == nil && r.Provenance.Baseline != "": // only the run itself had the baseline's file at hand

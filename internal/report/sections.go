@@ -22,7 +22,7 @@ func (r *Report) print(p printer) {
 	}
 	printResult(p, r.RunResult, fault, r.baselineName())
 	if r.BadCases > 0 {
-		p.heading(fmt.Sprintf("Bad cases: %d of %d", r.BadCases, len(r.scores.Rows)))
+		p.heading(fmt.Sprintf("Bad cases: %d of %d", r.BadCases, len(r.scores.Rows)) + r.UnjudgedNote())
 		p.table(r.causesTable())
 	}
 	if len(r.Worst) > 0 {
@@ -246,4 +246,12 @@ func revisionWords(from v1alpha1.Provenance) string {
 
 func faultSentence(f *blame.Fault) string {
 	return f.Layer + prefixed(", ", string(f.Cause)) + ". " + f.Evidence
+}
+
+// UnjudgedNote follows the count of bad cases.
+func (r *Report) UnjudgedNote() string {
+	if r.UnjudgedCases == 0 {
+		return ""
+	}
+	return fmt.Sprintf(", with %d not judged", r.UnjudgedCases)
 }

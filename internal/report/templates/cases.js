@@ -131,7 +131,7 @@ function entry(row) {
   const score = typeof row.scores[column] === "number" && `${about.metrics[column].name} ${number(row.scores[column])}`;
   const node = element("details", "case", element("summary", "",
     element("span", "", title, small([row.id, row.category, score].filter(Boolean).join(" · "))),
-    element("span", "", row.cause ? pill(row.cause, row.failed ? "unsure" : "bad") : pill("good", "good"))));
+    element("span", "", row.cause ? pill(row.cause, row.failed ? "unsure" : "bad") : row.unjudged ? pill("not judged", "") : pill("good", "good"))));
   node.addEventListener("toggle", () => eachCase([row], (_, c, added) =>
     node.append(element("div", "", details(row, JSON.parse(c), JSON.parse(added))))), { once: true });
   return node;
@@ -140,7 +140,7 @@ function entry(row) {
 function chosen() {
   const [kind, value] = byId("show").value.split(/:(.*)/);
   if (kind === "group") return about.groups[value].map((position) => rows[position]);
-  const tests = { all: () => true, bad: (row) => row.cause, good: (row) => !row.cause, failed: (row) => row.failed, cause: (row) => row.cause === value };
+  const tests = { all: () => true, bad: (row) => row.cause, good: (row) => !row.cause && !row.unjudged, failed: (row) => row.failed, cause: (row) => row.cause === value };
   return rows.filter(tests[kind]);
 }
 
