@@ -144,8 +144,8 @@ func (l *look) remarks(decision *Decision) []string {
 		notes = append(notes, "the gate's drift rules apply only to a schedule's own runs, and this is not one")
 	}
 	if l.reach.Judged > 0 {
-		notes = append(notes, fmt.Sprintf("the judge's rules were settled on %s; the other %d served rules that need no judge",
-			cases(l.reach.Judged), l.reach.All-l.reach.Judged))
+		judged := len(l.reach.OfJudge().Covers(l.Scores.Rows))
+		notes = append(notes, fmt.Sprintf("the judge's rules were settled on %s; the other %d served rules that need no judge", cases(judged), len(l.covered)-judged))
 	}
 	if all := l.scope(selection{}); all.counted < all.pool {
 		notes = append(notes, fmt.Sprintf("the gate does not count the drafts, %d of %s", all.pool-all.counted, cases(all.pool)))
