@@ -157,3 +157,9 @@ func (m team) installedBy(install, remove func()) {
 	install()
 	m.passesARun()
 }
+
+// deleteWhatIsKept removes what an uninstall leaves, since its fields belong to the tool that installed it.
+func (m team) deleteWhatIsKept() {
+	m.Helper()
+	m.sh("kubectl delete -f " + m.dist + "install.yaml --ignore-not-found")
+}

@@ -98,15 +98,15 @@ func TestWithFlagger(t *testing.T) {
 	serves("Succeeded", hotfix)
 }
 
-// flux runs the source and kustomize controllers, and returns their namespace.
-func (m team) flux() namespace {
+// flux runs the source controller and one other, and returns their namespace.
+func (m team) flux(other, flags string) namespace {
 	m.Helper()
 	storage := testkit.FreeAddress(m)
 	start := func(name, flags string) {
 		m.control("http://127.0.0.1:PORT/readyz", m.programs("flux-"+name, "config/crd/bases/*.yaml")+"/"+name+"-controller --metrics-addr 0 --health-addr 127.0.0.1:PORT "+flags)
 	}
 	start("source", "--storage-path "+m.TempDir()+" --storage-addr "+storage+" --storage-adv-addr "+storage)
-	start("kustomize", "--requeue-dependency 2s")
+	start(other, flags)
 	m.kubectl("create", "namespace", "flux-system")
 	// Its objects have finalizers, so it must be gone before the controllers are.
 	m.Cleanup(func() { m.kubectl("delete", "namespace", "flux-system") })
@@ -117,7 +117,7 @@ const readyReason = `{.status.conditions[?(@.type=="Ready")].reason}`
 
 func TestWithFluxPromoting(t *testing.T) {
 	m := newTeam(t, "staging")
-	production, flux := m.addNamespace("production"), m.flux()
+	production, flux := m.addNamespace("production"), m.flux("kustomize", "--requeue-dependency 2s")
 	m.start()
 	url := m.serveGit()
 	m.sh("cp -R config/rollouts/flux repo/search")
@@ -136,21 +136,16 @@ func TestWithFluxPromoting(t *testing.T) {
 	production.shows("deployment/search", image, m.images+"/search:"+dropped)
 }
 
-// Flux's helm-controller needs a newer Go than this module does, so the HelmRelease meets only its CRD.
-func TestWithFluxFetchingTheChart(t *testing.T) {
-	m := newTeam(t, "flux-chart")
-	flux := m.flux()
-	for document := range strings.SplitSeq(m.sh(m.tool("flux")+" install --export"), "\n---\n") {
-		if strings.Contains(document, "\n  name: helmreleases.helm.toolkit.fluxcd.io\n") {
-			m.must(installCRDs(m.writeFile("crd.yaml", document)))
-		}
-	}
-	flux.apply("%s", m.block("install.md", "kind: HelmRelease", "registry.example.com", m.charts))
-	flux.shows("ocirepository/ragauge", readyReason, "Succeeded")
-	chart := flux.kubectl("get", "ocirepository/ragauge", "-o", "jsonpath={.status.artifact.url}")
+func TestWithFluxInstalling(t *testing.T) {
+	m := newTeam(t, "installed-by-flux")
+	flux := m.flux("helm", "")
 	m.installedBy(func() {
-		m.sh("helm install ragauge " + chart + " --namespace ragauge-system --create-namespace --wait")
-	}, m.uninstall)
+		flux.apply("%s", m.block("install.md", "kind: HelmRelease", "registry.example.com", m.charts))
+		flux.shows("helmrelease/ragauge", readyReason, "InstallSucceeded")
+	}, func() {
+		flux.kubectl("delete", "helmrelease/ragauge")
+		m.deleteWhatIsKept()
+	})
 }
 
 // argoCD runs Argo CD's servers and controller, and points the CLI on PATH at them. It returns their namespace.
@@ -193,7 +188,7 @@ func TestWithArgoCDInstalling(t *testing.T) {
 		argo.shows("application/ragauge", "{.status.operationState.phase} {.status.sync.status} {.status.health.status}", "Succeeded Synced Healthy")
 	}, func() {
 		argo.kubectl("delete", "application/ragauge")
-		m.sh("kubectl delete -f " + m.dist + "install.yaml --ignore-not-found")
+		m.deleteWhatIsKept()
 	})
 }
 
