@@ -168,10 +168,7 @@ func (c *chatCall) send(ctx context.Context) (Outcome, *problem) {
 	limit, fixed := c.dialect.outputCap(c.quirks, c.request, c.raises)
 	options := c.fieldsFor(limit)
 	sent, x := options.fields, &exchange{fields: options.encoded}
-	got, err := c.complete(x.in(ctx), x, c.quirks.has(streamOnly), []openai.ChatCompletionMessage{
-		{Role: openai.ChatMessageRoleSystem, Content: c.request.System},
-		{Role: openai.ChatMessageRoleUser, Content: c.request.User + c.correction},
-	})
+	got, err := c.complete(ctx, x, c.quirks.has(streamOnly), c.request.System, c.request.User+c.correction)
 	if err != nil {
 		return Outcome{}, c.adapt(c.diagnose(x, err), x, sent)
 	}

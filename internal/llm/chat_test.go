@@ -16,6 +16,8 @@ func TestOddButUsableReplies(t *testing.T) {
 		{status: 200, body: "\n\n" + good.body},
 		said(goodText, "eos_token", ""),
 		said(goodText, "stop", `,"created":1.5`),
+		said(goodText, "stop", `,"system_fingerprint":{},"usage":[]`),
+		{status: 200, body: `{"choices":[{"finish_reason":null,"logprobs":[],"message":{"content":"{\"label\":\"yes\"}","refusal":false,"reasoning_content":{}}}],"usage":null}`},
 		{status: 200, body: `{"choices":[{"message":{"content":[{"type":"text","text":"{\"label\":"},{"type":"text","text":"\"yes\"}"}]}}]}`},
 	} {
 		p := inTurn(t, reply)

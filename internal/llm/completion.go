@@ -1,14 +1,14 @@
 package llm
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"math"
 	"strings"
 
+	json "github.com/goccy/go-json"
 	openai "github.com/sashabaranov/go-openai"
 )
 
@@ -21,35 +21,81 @@ type completion struct {
 	thought bool
 	// fromOllama goes by the reply, since Ollama may listen on any port.
 	fromOllama bool
-	tokens     []openai.LogProb
+	tokens     []token
 	usage      usage
 }
 
-func (c *Chat) complete(ctx context.Context, x *exchange, stream bool, messages []openai.ChatCompletionMessage) (completion, error) {
-	request := openai.ChatCompletionRequest{Model: c.model.Name, Messages: messages}
+// chatReply names only what we use, and leaves open what providers disagree on.
+// Through go-openai's own types, a request and its reply would take a seventh of a run's CPU.
+type chatReply struct {
+	Fingerprint any `json:"system_fingerprint"`
+	Choices     []struct {
+		Finish  any `json:"finish_reason"`
+		Message struct {
+			Content   any `json:"content"`
+			Refusal   any `json:"refusal"`
+			Reasoning any `json:"reasoning_content"`
+		} `json:"message"`
+		LogProbs json.RawMessage `json:"logprobs"`
+	} `json:"choices"`
+	Usage json.RawMessage `json:"usage"`
+}
+
+type token struct {
+	Token   string  `json:"token"`
+	LogProb float64 `json:"logprob"`
+}
+
+func (c *Chat) complete(ctx context.Context, x *exchange, stream bool, system, user string) (completion, error) {
 	if stream {
-		return c.completeStream(ctx, request)
+		return c.completeStream(x.in(ctx), openai.ChatCompletionRequest{Model: c.model.Name, Messages: []openai.ChatCompletionMessage{
+			{Role: openai.ChatMessageRoleSystem, Content: system}, {Role: openai.ChatMessageRoleUser, Content: user},
+		}})
 	}
-	response, err := c.api.CreateChatCompletion(ctx, request)
-	// A mistyped member, such as a fractional `created`, leaves the rest decoded.
-	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped {
+	type message struct {
+		Role    string `json:"role"`
+		Content string `json:"content"`
+	}
+	body, _ := json.Marshal(struct { // strings always encode
+		Model    string    `json:"model"`
+		Messages []message `json:"messages"`
+	}{c.model.Name, []message{{openai.ChatMessageRoleSystem, system}, {openai.ChatMessageRoleUser, user}}})
+	if err := c.fetch(ctx, x, c.base+"/chat/completions", body); err != nil {
 		return completion{}, err
 	}
-	if len(response.Choices) == 0 {
-		return completion{}, errNoChoice
+	return readCompletion(x.body)
+}
+
+func readCompletion(body []byte) (completion, error) {
+	var reply chatReply
+	if err := json.Unmarshal(body, &reply); err != nil || len(reply.Choices) == 0 {
+		return completion{}, cmp.Or(err, errNoChoice)
 	}
-	choice := response.Choices[0]
-	got := completion{text: choice.Message.Content, refusal: choice.Message.Refusal, finish: string(choice.FinishReason)}
-	for _, part := range choice.Message.MultiContent {
-		got.text += part.Text
+	choice := reply.Choices[0]
+	got := completion{
+		text: textOf(choice.Message.Content), refusal: textOf(choice.Message.Refusal), finish: textOf(choice.Finish),
+		usage: readUsage(reply.Usage), fromOllama: reply.Fingerprint == "fp_ollama",
 	}
-	if choice.LogProbs != nil {
-		got.tokens = choice.LogProbs.Content
+	got.thought = got.text == "" || textOf(choice.Message.Reasoning) != "" || strings.Contains(got.text, "<think>")
+	var logProbs struct {
+		Content []token `json:"content"`
 	}
-	got.thought = got.text == "" || choice.Message.ReasoningContent != "" || strings.Contains(got.text, "<think>")
-	got.usage, got.fromOllama = usageOf(response.Usage), response.SystemFingerprint == "fp_ollama"
-	got.usage.addVendorCounts(x.body)
+	if json.Unmarshal(choice.LogProbs, &logProbs) == nil {
+		got.tokens = logProbs.Content
+	}
 	return got, nil
+}
+
+// textOf reads a text, or a list of parts. Anything else is empty.
+func textOf(member any) string {
+	text, _ := member.(string)
+	parts, _ := member.([]any)
+	for _, part := range parts {
+		fields, _ := part.(map[string]any)
+		piece, _ := fields["text"].(string)
+		text += piece
+	}
+	return text
 }
 
 // completeStream serves the models that only stream.
@@ -71,7 +117,8 @@ func (c *Chat) completeStream(ctx context.Context, request openai.ChatCompletion
 			return completion{}, err
 		}
 		if chunk.Usage != nil {
-			got.usage = usageOf(*chunk.Usage)
+			object, _ := json.Marshal(chunk.Usage) // numbers always encode
+			got.usage = readUsage(object)
 		}
 		for _, choice := range chunk.Choices {
 			text.WriteString(choice.Delta.Content)
@@ -84,45 +131,37 @@ func (c *Chat) completeStream(ctx context.Context, request openai.ChatCompletion
 	}
 }
 
-func usageOf(reported openai.Usage) usage {
-	used := usage{input: reported.PromptTokens, output: reported.CompletionTokens}
-	if used.input > 0 {
+func readUsage(object []byte) usage {
+	var reported struct {
+		Input   float64 `json:"prompt_tokens"`
+		Output  float64 `json:"completion_tokens"`
+		Total   float64 `json:"total_tokens"`
+		Hit     float64 `json:"prompt_cache_hit_tokens"`
+		Written float64 `json:"cache_write_tokens"`
+		Details struct {
+			Cached  float64 `json:"cached_tokens"`
+			Written float64 `json:"cache_write_tokens"`
+		} `json:"prompt_tokens_details"`
+	}
+	_ = json.Unmarshal(object, &reported) // a count that cannot be read is estimated, or billed at the full rate
+	if reported.Input > 0 {
 		// Gemini counts thinking only in the total.
-		used.output = max(used.output, reported.TotalTokens-used.input)
+		reported.Output = max(reported.Output, reported.Total-reported.Input)
 	}
-	if details := reported.PromptTokensDetails; details != nil {
-		used.cached = details.CachedTokens
+	return usage{
+		input: int(reported.Input), output: int(reported.Output),
+		cached: int(max(reported.Details.Cached, reported.Hit)), written: int(max(reported.Written, reported.Details.Written)),
 	}
-	return used
-}
-
-// addVendorCounts reads the cache counts that go-openai has no field for.
-func (u *usage) addVendorCounts(body []byte) {
-	if !bytes.Contains(body, []byte(`"prompt_cache_hit_tokens"`)) && !bytes.Contains(body, []byte(`"cache_write_tokens"`)) {
-		return
-	}
-	var reply struct {
-		Usage struct {
-			Hit     int `json:"prompt_cache_hit_tokens"`
-			Written int `json:"cache_write_tokens"`
-			Details struct {
-				Written int `json:"cache_write_tokens"`
-			} `json:"prompt_tokens_details"`
-		}
-	}
-	_ = json.Unmarshal(body, &reply) // a count that cannot be read is billed at the full rate
-	u.cached = max(u.cached, reply.Usage.Hit)
-	u.written = max(reply.Usage.Written, reply.Usage.Details.Written)
 }
 
 // confidences returns, for each member of that name in the tokens' text, the probability of its value.
-func confidences(tokens []openai.LogProb, member string) []float64 {
+func confidences(tokens []token, member string) []float64 {
 	if len(tokens) == 0 || member == "" {
 		return nil
 	}
 	var joined strings.Builder
-	for _, token := range tokens {
-		joined.WriteString(token.Token)
+	for _, each := range tokens {
+		joined.WriteString(each.Token)
 	}
 	text, name := joined.String(), `"`+member+`"`
 	var found []float64

@@ -121,6 +121,21 @@ func (x *exchange) in(ctx context.Context) context.Context {
 	return context.WithValue(ctx, exchangeKey{}, x)
 }
 
+// fetch posts a JSON object or, with none, gets the URL. The reply is in x.
+func (e *endpoint) fetch(ctx context.Context, x *exchange, url string, object []byte) error {
+	method := http.MethodGet
+	if object != nil {
+		method = http.MethodPost
+	}
+	request, err := http.NewRequestWithContext(x.in(ctx), method, url, bytes.NewReader(object))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	_, err = e.Do(request) //nolint:bodyclose // Do has read and closed it
+	return err
+}
+
 // Do sends one request: it adds the exchange's fields and the endpoint's headers, and keeps the whole reply.
 func (e *endpoint) Do(request *http.Request) (*http.Response, error) {
 	x := request.Context().Value(exchangeKey{}).(*exchange)

@@ -1,14 +1,12 @@
 package llm
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -191,16 +189,8 @@ func (c *nliCall) next() Call {
 func (c *nliCall) restore(cached []byte) error { return c.read(cached) }
 
 func (c *nliCall) send(ctx context.Context) (Outcome, *problem) {
-	method, x := http.MethodGet, &exchange{}
-	if c.body != nil {
-		method = http.MethodPost
-	}
-	request, err := http.NewRequestWithContext(x.in(ctx), method, c.base+c.route, bytes.NewReader(c.body))
-	if err != nil {
-		return Outcome{}, c.diagnose(x, err)
-	}
-	request.Header.Set("Content-Type", "application/json")
-	if _, err := c.Do(request); err != nil { //nolint:bodyclose // Do has read and closed it
+	x := &exchange{}
+	if err := c.fetch(ctx, x, c.base+c.route, c.body); err != nil {
 		return Outcome{}, c.diagnose(x, err)
 	}
 	tokens, err := strconv.Atoi(x.header.Get("X-Compute-Tokens"))

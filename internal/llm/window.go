@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"strings"
 )
 
@@ -50,15 +49,9 @@ func wasCut(prompt size, reported int) bool {
 // ollamaWindow is the context size with which Ollama has loaded the model, or 0 if it does not say, as behind a gateway.
 func (c *Chat) ollamaWindow(ctx context.Context) int {
 	x := &exchange{}
-	request, err := http.NewRequestWithContext(x.in(ctx), http.MethodGet, strings.TrimSuffix(c.base, "/v1")+"/api/ps", nil)
-	if err != nil {
+	if c.fetch(ctx, x, strings.TrimSuffix(c.base, "/v1")+"/api/ps", nil) != nil {
 		return 0
 	}
-	response, err := c.Do(request)
-	if err != nil {
-		return 0
-	}
-	defer response.Body.Close()
 	var loaded struct {
 		Models []struct {
 			Name   string
