@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"ragauge.dev/ragauge/api/v1alpha1"
@@ -166,6 +167,9 @@ func TestTheJudgeRestsWhileASampleProvesItsErrorRate(t *testing.T) {
 	w.expect(ended, v1alpha1.VerdictPassed, v1alpha1.ReasonPassed)
 	if judged := w.judge.Stats().Calls; w.asked.Load() != 450 || judged != 2*200 || ended.Rules[0].Cases != 200 || ended.Rules[1].Cases != 450 {
 		t.Errorf("%d questions and %d judge calls for %+v", w.asked.Load(), judged, ended.Rules)
+	}
+	if !slices.Contains(ended.Notes, "the judge's rules were settled on 200 cases; the other 250 served rules that need no judge") {
+		t.Errorf("notes %q", ended.Notes)
 	}
 
 	capped := w.request("capped", request.Dataset, withRules(), func(r *engine.Request) { r.Spec.Sample = &v1alpha1.Sample{Size: 200, Max: 200} })

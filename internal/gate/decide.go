@@ -144,7 +144,7 @@ func (l *look) remarks(decision *Decision) []string {
 		notes = append(notes, "the gate's drift rules apply only to a schedule's own runs, and this is not one")
 	}
 	if l.reach.Judged > 0 {
-		judged := len(l.reach.OfJudge().Covers(l.Scores.Rows))
+		judged := len(slices.DeleteFunc(slices.Clone(l.covered), func(position int) bool { return l.Scores.Rows[position].Unjudged() }))
 		notes = append(notes, fmt.Sprintf("the judge's rules were settled on %s; the other %d served rules that need no judge", cases(judged), len(l.covered)-judged))
 	}
 	if all := l.scope(selection{}); all.counted < all.pool {
