@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// reasonSchema holds a reason to the 12 words that the instructions ask for. Left alone, a small model quotes whole sentences.
+const reasonSchema = `{"type":"string","maxLength":72}`
+
 // schema is written by hand so that the reason comes before the label. Each scale has an item of its own:
 // allowed any label for any id, a small model rates a yes-or-no question 5.
 func (f form) schema() json.RawMessage {
@@ -42,7 +45,7 @@ func (f form) itemSchema(s *scale, listIDs bool) string {
 	if listIDs {
 		ids = `,"enum":["` + strings.Join(f.idsOn(s), `","`) + `"]`
 	}
-	return `{"type":"object","properties":{"id":{"type":"string"` + ids + `},"why":{"type":"string"},` + passages +
+	return `{"type":"object","properties":{"id":{"type":"string"` + ids + `},"why":` + reasonSchema + `,` + passages +
 		`"label":{"type":"string","enum":["` + strings.Join(s.labels, `","`) + `"]}},"required":["id","why",` + passagesName +
 		`"label"],"additionalProperties":false}`
 }
