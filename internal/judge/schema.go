@@ -40,7 +40,9 @@ func (f form) schema() json.RawMessage {
 func (f form) itemSchema(s *scale, listIDs bool) string {
 	var passages, passagesName, ids string
 	if f.call == callEvidence {
-		passages, passagesName = `"passages":{"type":"array","items":{"type":"integer"`+f.passageNumbers()+`}},`, `"passages",`
+		// With no end to the list, a small model may repeat one number until its reply is cut.
+		most := strconv.Itoa(max(len(f.passages), 10))
+		passages, passagesName = `"passages":{"type":"array","maxItems":`+most+`,"items":{"type":"integer"`+f.passageNumbers()+`}},`, `"passages",`
 	}
 	if listIDs {
 		ids = `,"enum":["` + strings.Join(f.idsOn(s), `","`) + `"]`
