@@ -109,6 +109,8 @@ type Summary struct {
 	Categories map[string]int `json:"categories,omitempty"`
 	Kinds      map[string]int `json:"kinds,omitempty"`
 	Warnings   []string       `json:"warnings,omitempty"`
+	// Errorless says that no case records an error. A stored summary that does not say so is not taken to.
+	Errorless bool `json:"errorless,omitempty"`
 	// Fields is the union over all cases.
 	Fields Fields              `json:"fields"`
 	Redact *v1alpha1.Redaction `json:"redact,omitempty"`

@@ -239,6 +239,7 @@ func (t *tally) finish(j judged) (Summary, error) {
 		t.problems.Add(t.in.Ranking.Name, 0, "no ranked query has the id of a judged one; use the ranking that belongs to these judgments")
 	}
 	s := t.summary
+	s.Errorless = !s.Fields.Has(FieldError)
 	for grade, count := range t.grades {
 		s.Grades[strconv.Itoa(grade)] = count
 	}

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"ragauge.dev/ragauge/api/v1alpha1"
@@ -175,5 +176,19 @@ func TestTheJudgeRestsWhileASampleProvesItsErrorRate(t *testing.T) {
 	capped := w.request("capped", request.Dataset, withRules(), func(r *engine.Request) { r.Spec.Sample = &v1alpha1.Sample{Size: 200, Max: 200} })
 	if w.expect(w.run(capped), v1alpha1.VerdictInconclusive, v1alpha1.ReasonGateUnsatisfiable); w.asked.Load() != 450 {
 		t.Error("a run that could never pass asked the target")
+	}
+}
+
+func TestOnlyAFileWithNoErrorNeedsNoProofOfItsErrorRate(t *testing.T) {
+	w := newWorld(t, false, standin.Options{})
+	for name, last := range map[string]string{"clean": "", "erring": `{"case_id":"e","query":"Last?","reference_ids":["d"],"error":"down"}`} {
+		var file strings.Builder
+		for i := range 999 {
+			fmt.Fprintf(&file, `{"case_id":"c%d","query":"Route %[1]d?","reference_ids":["d"],"retrieved_ids":["d"]}`+"\n", i)
+		}
+		ended := w.run(w.request(name, w.put(name, file.String()+last, ""), withoutJudge, withRules(), withSample(200), func(r *engine.Request) { r.Spec.Target = nil }))
+		if w.expect(ended, v1alpha1.VerdictPassed, v1alpha1.ReasonPassed); (ended.Cases.Total == 200) != (last == "") {
+			t.Errorf("%s: %+v", name, ended.Cases)
+		}
 	}
 }

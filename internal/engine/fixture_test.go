@@ -100,7 +100,12 @@ func (w *world) dataset(name string, cases int, tier v1alpha1.Tier) result.Datas
 		fmt.Fprintf(&file, `{"case_id":"c%d","query":"Where does the ferry on route r%d leave from?","reference_ids":["d%d"],"category":"%s"}`+"\n",
 			i, i, i, []string{"billing", "travel", "travel", "travel", "travel", "travel", "travel"}[i%7])
 	}
-	in := dataset.Input{Cases: []dataset.File{dataset.FileOf("cases.jsonl", []byte(file.String()))}}
+	return w.put(name, file.String(), tier)
+}
+
+func (w *world) put(name, lines string, tier v1alpha1.Tier) result.Dataset {
+	w.Helper()
+	in := dataset.Input{Cases: []dataset.File{dataset.FileOf("cases.jsonl", []byte(lines))}}
 	stored, err := w.scope.PutDataset(w.Context(), store.Upload{Name: name, Blind: tier == v1alpha1.TierBlind},
 		func(yield func(*dataset.Case, []byte) error) (dataset.Summary, error) {
 			return dataset.ReadEncoded(in, yield)

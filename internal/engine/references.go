@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"ragauge.dev/ragauge/api/v1alpha1"
-	"ragauge.dev/ragauge/internal/dataset"
 	"ragauge.dev/ragauge/internal/gate"
 	"ragauge.dev/ragauge/internal/metric"
 	"ragauge.dev/ragauge/internal/result"
@@ -137,7 +136,7 @@ func (r *references) input(c *conductor) gate.Input {
 		Scores: c.drawn.table, Founding: a.coordinator.options.Cluster, LatestPass: r.latestPass,
 	}
 	if target := c.request.Spec.Target; !target.Asked() && (target == nil || target.Replay == nil) {
-		in.Errorless = !a.snapshot.Summary.Fields.Has(dataset.FieldError)
+		in.Errorless = a.snapshot.Summary.Errorless
 	}
 	if a.snapshot.Blind {
 		in.Tier = v1alpha1.TierBlind // blindness sticks to the snapshot
