@@ -118,6 +118,18 @@ func TestOllamaIsAskedWhetherACallFitted(t *testing.T) {
 	}
 }
 
+func TestOllamasSizeStandsWhenItCannotBeAskedAgain(t *testing.T) {
+	reading := func(tokens int) response {
+		return said(goodText, "stop", fmt.Sprintf(`,"system_fingerprint":"fp_ollama","usage":{"prompt_tokens":%d,"completion_tokens":300}`, tokens))
+	}
+	p := inTurn(t, reading(100), response{status: 200, body: `{"models":[{"name":"test","context_length":4096}]}`}, reading(3900), response{status: 503})
+	chat := newChat(t, p.model(), llm.Unmetered{})
+	for _, want := range []string{"ok", "fail"} {
+		_, err := chat.Ask(t.Context(), labelRequest())
+		equal(t, "ending", want, ending(err))
+	}
+}
+
 func TestPrices(t *testing.T) {
 	for usage, want := range map[string]llm.Spend{
 		`"prompt_tokens":2000,"completion_tokens":10,"prompt_tokens_details":{"cached_tokens":1536}`:                                {InputTokens: 2000, OutputTokens: 10, Cost: 464*10 + 1536*1 + 10*100},

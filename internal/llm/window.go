@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -21,8 +22,8 @@ func (c *chatCall) overflow(ctx context.Context, got completion) string {
 		return fmt.Sprintf("the server read %d tokens of a prompt of about %d, so it cut the prompt"+fix, used.input, c.prompt.likely)
 	}
 	// Ollama also makes room for the reply by forgetting the start of the prompt. It is asked again, since its size may have been raised.
-	if total := used.input + used.output; got.fromOllama && int64(total) >= c.window.Load() {
-		window := c.ollamaWindow(ctx)
+	if total, known := used.input+used.output, int(c.window.Load()); got.fromOllama && total >= known {
+		window := cmp.Or(c.ollamaWindow(ctx), known)
 		if c.window.Store(int64(window)); window > 0 && total >= window {
 			return fmt.Sprintf("the prompt and the reply do not fit the server's %d tokens, so it cut the prompt"+fix, window)
 		}
